@@ -1,0 +1,1 @@
+//! Jobs, and the pipeline that joins a source to its outputs.

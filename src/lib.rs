@@ -1,0 +1,19 @@
+//! Exports shaders as GIFs, PNGs and video, with no GPU, browser or display.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+pub mod compare;
+pub mod draw;
+pub mod encode;
+mod error;
+pub mod exec;
+pub mod export;
+pub mod frame;
+pub mod glsl;
+#[cfg(feature = "gpu")]
+pub mod gpu;
+pub mod ir;
+pub mod source;
+pub mod text;
+
+pub use error::{Error, ErrorKind, Result};

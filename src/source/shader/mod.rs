@@ -1,0 +1,1 @@
+//! Shader files as sources.
