@@ -1,0 +1,73 @@
+//! Colours in 8 bits, in floats and in linear light, and what lies behind a picture.
+
+use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
+
+use glam::Vec4;
+
+use crate::{Error, Result};
+
+pub type Rgb8 = [u8; 3];
+pub type Rgba8 = [u8; 4];
+
+/// Clamps to 0..1 and rounds to the nearest level, as a framebuffer does. NaN becomes 0.
+#[inline]
+pub fn quantize(color: Vec4) -> Rgba8 {
+    color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
+}
+
+#[inline]
+pub fn dequantize(pixel: Rgba8) -> Vec4 {
+    Vec4::from_array(pixel.map(|level| f32::from(level) / 255.0))
+}
+
+pub fn srgb_to_linear(value: f32) -> f32 {
+    if value <= 0.04045 { value / 12.92 } else { libm::powf((value + 0.055) / 1.055, 2.4) }
+}
+
+pub fn linear_to_srgb(light: f32) -> f32 {
+    if light <= 0.003_130_8 { light * 12.92 } else { 1.055 * libm::powf(light, 1.0 / 2.4) - 0.055 }
+}
+
+/// The linear light of each 8-bit level.
+pub fn srgb8_to_linear() -> &'static [f32; 256] {
+    static TABLE: LazyLock<[f32; 256]> =
+        LazyLock::new(|| std::array::from_fn(|level| srgb_to_linear(level as f32 / 255.0)));
+    &TABLE
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Background {
+    Color(Rgb8),
+    Transparent,
+}
+
+impl Background {
+    pub const BLACK: Self = Self::Color([0; 3]);
+    pub const WHITE: Self = Self::Color([255; 3]);
+}
+
+/// Any opaque CSS colour, or `transparent`.
+impl FromStr for Background {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match csscolorparser::parse(text).map(|color| color.to_rgba8()) {
+            Ok([.., 0]) => Ok(Self::Transparent),
+            Ok([red, green, blue, 255]) => Ok(Self::Color([red, green, blue])),
+            _ => Err(Error::usage(format!(
+                "`{text}` is not a background: write an opaque CSS colour, such as white or #102030, or transparent"
+            ))),
+        }
+    }
+}
+
+impl fmt::Display for Background {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Color([red, green, blue]) => write!(out, "#{red:02x}{green:02x}{blue:02x}"),
+            Self::Transparent => out.write_str("transparent"),
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! An 8-bit picture in memory.
+
+use std::fmt;
+
+use super::{Rgba8, Size};
+
+/// sRGB with straight (not premultiplied) alpha, as in a PNG; top row first, with no padding.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Image {
+    size: Size,
+    pixels: Vec<Rgba8>,
+}
+
+impl Image {
+    /// Transparent black.
+    pub fn new(size: Size) -> Self {
+        Self { size, pixels: bytemuck::zeroed_vec(size.area()) }
+    }
+
+    /// # Panics
+    /// If there are not `size.area()` pixels.
+    pub fn from_pixels(size: Size, pixels: Vec<Rgba8>) -> Self {
+        assert_eq!(pixels.len(), size.area(), "pixels for an image of {size}");
+        Self { size, pixels }
+    }
+
+    pub fn size(&self) -> Size {
+        self.size
+    }
+
+    pub fn pixel(&self, x: u32, y: u32) -> Rgba8 {
+        self.pixels[y as usize * self.size.width as usize + x as usize]
+    }
+
+    pub fn pixels(&self) -> &[Rgba8] {
+        &self.pixels
+    }
+
+    pub fn pixels_mut(&mut self) -> &mut [Rgba8] {
+        &mut self.pixels
+    }
+
+    pub fn bytes(&self) -> &[u8] {
+        self.pixels.as_flattened()
+    }
+}
+
+impl fmt::Debug for Image {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "Image({})", self.size)
+    }
+}
