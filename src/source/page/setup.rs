@@ -1,0 +1,190 @@
+//! What a page is opened with: where it may read, what is done to it, and its limits.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::str::FromStr;
+
+use serde::Serialize;
+
+use crate::{Error, Result};
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Setup {
+    /// The folder that the page may read; its own by default.
+    pub root: Option<PathBuf>,
+    pub map: Vec<Mapping>,
+    /// A CSS selector, or a position among the page's canvases, from 1. The largest by default.
+    pub canvas: Option<String>,
+    pub click: Vec<Click>,
+    pub field: Vec<Field>,
+    pub key: Vec<Key>,
+    /// For `Math.random`.
+    pub seed: u64,
+    /// Seconds for which scripts may run without letting the page's clock advance.
+    pub script_timeout: Option<f64>,
+    /// Bytes for the page's scripts, buffers, textures and canvases together.
+    pub script_memory: Option<u64>,
+    /// Pass on what the page logs.
+    pub console: bool,
+}
+
+/// `URL=FILE`, or `URL/=FOLDER` for every address that begins so.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mapping {
+    pub url: String,
+    pub path: PathBuf,
+}
+
+/// `SELECTOR[@SECONDS]`, or `X,Y[@SECONDS]` from 0 to 1 across the canvas.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Click {
+    pub target: ClickTarget,
+    pub at: f64,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum ClickTarget {
+    Element(String),
+    Point([f64; 2]),
+}
+
+/// `SELECTOR=VALUE[@SECONDS]`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Field {
+    pub selector: String,
+    pub value: String,
+    pub at: f64,
+}
+
+/// `KEY[@SECONDS[..SECONDS]]`, where `KEY` is a character or a name such as `ArrowLeft`.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Key {
+    pub name: String,
+    pub down: f64,
+    pub up: f64,
+}
+
+impl Mapping {
+    /// Makes a relative path relative to `folder`.
+    pub fn rebase(&mut self, folder: &Path) {
+        self.path = folder.join(&self.path);
+    }
+}
+
+impl FromStr for Mapping {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        // An address may have `=` in its query.
+        match text.rsplit_once('=').map(|(url, path)| (url.trim(), path.trim())) {
+            Some((url, path)) if !url.is_empty() && !path.is_empty() => Ok(Self { url: url.into(), path: path.into() }),
+            _ => Err(Error::usage(format!("`{text}` is not a mapping: write URL=FILE"))),
+        }
+    }
+}
+
+impl FromStr for Click {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let (target, time) = text.rsplit_once('@').unwrap_or((text, "0"));
+        let wrong = || Error::usage(format!("`{text}` is not a click: write '#start@0.5', or 0.3,0.6@0.5 for a point"));
+        let point = target.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
+        let target = match point {
+            Some(point) if point.iter().all(|&share| share <= 1.0) => ClickTarget::Point(point),
+            None if !target.trim().is_empty() => ClickTarget::Element(target.trim().into()),
+            _ => return Err(wrong()),
+        };
+        Ok(Self { target, at: number(time).ok_or_else(wrong)? })
+    }
+}
+
+impl FromStr for Field {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        // The `=` of an attribute selector is inside brackets.
+        let outside_brackets = |&at: &usize| text[..at].matches('[').count() == text[..at].matches(']').count();
+        let Some(equals) = text.match_indices('=').map(|(at, _)| at).find(outside_brackets).filter(|&at| at > 0) else {
+            return Err(Error::usage(format!("`{text}` is not a field: write '#count=20', or '#count=20@1.5'")));
+        };
+        let value = &text[equals + 1..];
+        let (value, at) =
+            value.rsplit_once('@').and_then(|(value, at)| Some((value, number(at)?))).unwrap_or((value, 0.0));
+        Ok(Self { selector: text[..equals].trim().into(), value: value.into(), at })
+    }
+}
+
+impl FromStr for Key {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        /// Long enough for a page that polls the keyboard on a timer to see it.
+        const TAP_SECONDS: f64 = 0.1;
+        let (name, times) = text.rsplit_once('@').filter(|_| text != "@").unwrap_or((text, "0"));
+        let times = match times.split_once("..") {
+            Some((down, up)) => number(down).zip(number(up)),
+            None => number(times).map(|down| (down, down + TAP_SECONDS)),
+        };
+        match times {
+            Some((down, up)) if down <= up && !name.is_empty() => Ok(Self { name: name.into(), down, up }),
+            _ => Err(Error::usage(format!("`{text}` is not a key: write a@0.5, or ArrowLeft@0.5..2 to hold it"))),
+        }
+    }
+}
+
+/// Finite and not negative.
+fn number(text: &str) -> Option<f64> {
+    text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
+}
+
+impl fmt::Display for Mapping {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}={}", self.url, self.path.display())
+    }
+}
+
+impl fmt::Display for Click {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.target {
+            ClickTarget::Element(selector) => write!(out, "{selector}@{}", self.at),
+            ClickTarget::Point([x, y]) => write!(out, "{x},{y}@{}", self.at),
+        }
+    }
+}
+
+impl fmt::Display for Field {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}={}@{}", self.selector, self.value, self.at)
+    }
+}
+
+impl fmt::Display for Key {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}@{}..{}", self.name, self.down, self.up)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn separators_may_appear_inside_the_parts() {
+        let field: Field = "input[name=mail]=a=b@c.org".parse().unwrap();
+        assert_eq!((&*field.selector, &*field.value, field.at), ("input[name=mail]", "a=b@c.org", 0.0));
+        assert_eq!("https://cdn.test/a.js?v=2=lib/a.js".parse::<Mapping>().unwrap().url, "https://cdn.test/a.js?v=2");
+        assert_eq!("@@1..2".parse::<Key>().unwrap(), Key { name: "@".into(), down: 1.0, up: 2.0 });
+        assert_eq!("a,b@2".parse::<Click>().unwrap().target, ClickTarget::Element("a,b".into()));
+    }
+
+    #[test]
+    fn times_and_points_out_of_range_are_refused() {
+        for click in ["#go@-1", "#go@NaN", "#go@soon", "@1", "300,200@1"] {
+            assert!(click.parse::<Click>().is_err(), "{click}");
+        }
+        assert!("a@2..1".parse::<Key>().is_err());
+        assert!("#count".parse::<Field>().is_err());
+    }
+}
