@@ -46,6 +46,33 @@ pub enum Background {
 impl Background {
     pub const BLACK: Self = Self::Color([0; 3]);
     pub const WHITE: Self = Self::Color([255; 3]);
+
+    pub fn pixel(self) -> Rgba8 {
+        match self {
+            Self::Color([red, green, blue]) => [red, green, blue, 255],
+            Self::Transparent => [0; 4],
+        }
+    }
+
+    /// Lays a premultiplied pixel over this, as a browser does a canvas, and gives it with straight alpha.
+    #[inline]
+    pub fn flatten(self, [red, green, blue, alpha]: Rgba8) -> Rgba8 {
+        match self {
+            Self::Color(behind) => {
+                let over = |front: u8, back: u8| {
+                    front.saturating_add(((u16::from(back) * u16::from(255 - alpha) + 127) / 255) as u8)
+                };
+                [over(red, behind[0]), over(green, behind[1]), over(blue, behind[2]), 255]
+            }
+            Self::Transparent if alpha == 255 => [red, green, blue, alpha],
+            Self::Transparent => {
+                // Light that a canvas adds beyond its alpha needs some coverage to show in a file.
+                let alpha = alpha.max(red).max(green).max(blue);
+                let straight = |level: u8| ((u16::from(level) * 255 + u16::from(alpha / 2)) / u16::from(alpha.max(1))) as u8;
+                [straight(red), straight(green), straight(blue), alpha]
+            }
+        }
+    }
 }
 
 /// Any opaque CSS colour, or `transparent`.

@@ -7,6 +7,7 @@ mod options;
 #[cfg(feature = "page")]
 pub mod page;
 mod reporter;
+mod scene;
 pub mod shader;
 mod track;
 
@@ -16,6 +17,7 @@ pub use date::Date;
 pub use files::{FileRecord, Files};
 pub use options::{Backend, Options};
 pub use reporter::{Message, Reporter};
+pub use scene::Scene;
 pub use track::{Keyframe, Track};
 
 use crate::Result;
@@ -47,8 +49,8 @@ pub trait Source: Send + Sync {
 pub struct Info {
     /// The size when none is asked for, and the proportions when only a width is.
     pub size: Size,
-    /// The text grid when none is asked for.
-    pub grid: Option<Size>,
+    /// The width of a text grid when none is asked for.
+    pub columns: Option<u32>,
     pub period: Option<f64>,
     /// The picture never changes.
     pub still: bool,
@@ -72,7 +74,7 @@ impl Info {
     pub fn new(size: Size) -> Self {
         Self {
             size,
-            grid: None,
+            columns: None,
             period: None,
             still: false,
             tick: None,

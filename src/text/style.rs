@@ -1,0 +1,124 @@
+//! The choices that make up the look of text.
+
+use std::fmt;
+use std::str::FromStr;
+
+use glam::{Vec3, Vec4};
+use unicode_width::UnicodeWidthChar;
+
+use crate::frame::{Background, Size};
+use crate::{Error, Result};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Mode {
+    #[default]
+    Pixel,
+    Ascii,
+    Emoji,
+    Blocks,
+    Braille,
+}
+
+impl Mode {
+    /// The samples that one character shows.
+    pub fn dots(self) -> Size {
+        match self {
+            Self::Blocks => Size::new(1, 2),
+            Self::Braille => Size::new(2, 4),
+            Self::Pixel | Self::Ascii | Self::Emoji => Size::new(1, 1),
+        }
+    }
+
+    /// The terminal columns that one character takes.
+    pub fn columns_per_cell(self) -> u32 {
+        if self == Self::Emoji { 2 } else { 1 }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Theme {
+    /// Dark on light.
+    Paper,
+    /// Light on dark.
+    Terminal,
+}
+
+impl Theme {
+    pub fn background(self) -> Background {
+        match self {
+            Self::Paper => Background::WHITE,
+            Self::Terminal => Background::BLACK,
+        }
+    }
+
+    /// The theme whose ink shows on this background.
+    pub fn legible_on(background: Background) -> Option<Self> {
+        let Background::Color(color) = background else { return None };
+        let luma = Vec3::from_array(color.map(f32::from)).dot(Vec3::new(0.299, 0.587, 0.114));
+        Some(if luma < 128.0 { Self::Terminal } else { Self::Paper })
+    }
+
+    /// A premultiplied sample laid over the bare page, or `None` where nothing was drawn. Channels may pass 1.
+    pub(super) fn show(self, sample: Vec4) -> Option<Vec3> {
+        // `f32::max` also turns NaN into 0.
+        let sample = sample.map(|channel| channel.max(0.0));
+        let bare = if self == Self::Paper { 1.0 - sample.max_element().min(1.0) } else { 0.0 };
+        (sample != Vec4::ZERO).then(|| sample.truncate() + bare)
+    }
+}
+
+/// Characters from dark to light, as they look on paper.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Ramp(Vec<char>);
+
+impl Ramp {
+    /// As many as there are greys in an image.
+    pub const MAX_LENGTH: usize = 256;
+
+    pub fn characters(&self) -> &[char] {
+        &self.0
+    }
+}
+
+impl Default for Ramp {
+    fn default() -> Self {
+        Self("@%#*+=~-:. ".chars().collect())
+    }
+}
+
+impl FromStr for Ramp {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let characters: Vec<char> = text.chars().collect();
+        if !(2..=Self::MAX_LENGTH).contains(&characters.len()) {
+            return Err(Error::usage(format!("a ramp has from 2 to {} characters", Self::MAX_LENGTH)));
+        }
+        match characters.iter().find(|character| character.width() != Some(1)) {
+            Some(odd) => Err(Error::usage(format!("{odd:?} cannot be in a ramp: it is not one column wide"))),
+            None => Ok(Self(characters)),
+        }
+    }
+}
+
+impl fmt::Display for Ramp {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&String::from_iter(&self.0))
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Style {
+    pub mode: Mode,
+    pub ramp: Ramp,
+    pub theme: Theme,
+    pub color: bool,
+    pub background: Background,
+}
+
+impl Style {
+    /// Coloured blocks: two flat colours a cell, and no glyph to choose.
+    pub(super) fn is_mosaic(&self) -> bool {
+        self.mode == Mode::Blocks && self.color
+    }
+}
