@@ -68,7 +68,8 @@ impl Background {
             Self::Transparent => {
                 // Light that a canvas adds beyond its alpha needs some coverage to show in a file.
                 let alpha = alpha.max(red).max(green).max(blue);
-                let straight = |level: u8| ((u16::from(level) * 255 + u16::from(alpha / 2)) / u16::from(alpha.max(1))) as u8;
+                let straight =
+                    |level: u8| ((u16::from(level) * 255 + u16::from(alpha / 2)) / u16::from(alpha.max(1))) as u8;
                 [straight(red), straight(green), straight(blue), alpha]
             }
         }

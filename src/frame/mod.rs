@@ -2,12 +2,14 @@
 
 mod color;
 mod image;
+mod indexed;
 mod lattice;
 mod size;
 mod timeline;
 
 pub use self::image::Image;
 pub use color::{Background, Rgb8, Rgba8, dequantize, linear_to_srgb, quantize, srgb_to_linear, srgb8_to_linear};
+pub use indexed::Indexed;
 pub use lattice::Lattice;
 pub use size::{Size, SizeRequest};
 pub use timeline::{Moment, Timeline};

@@ -58,7 +58,8 @@ impl Atlas {
         for (y, line) in layout.lines(&mut indices).enumerate() {
             let row = &cells[y / height * columns..][..columns];
             for (cell, pixels) in row.iter().zip(line.chunks_exact_mut(width)).filter(|(cell, _)| cell.glyph != 0) {
-                pixels.copy_from_slice(&self.levels[(usize::from(cell.glyph) * height + y % height) * width..][..width]);
+                pixels
+                    .copy_from_slice(&self.levels[(usize::from(cell.glyph) * height + y % height) * width..][..width]);
                 if cell.ink != 0 {
                     pixels.iter_mut().for_each(|index| *index += if *index == 0 { 0 } else { cell.ink * SHADES });
                 }

@@ -66,7 +66,9 @@ impl Alphabet {
     pub fn cells(&self, style: &Style, grid: Size, colors: &[Vec4]) -> Vec<Cell> {
         let shown = colors.iter().map(|&sample| style.theme.show(sample));
         match style.mode {
-            Mode::Pixel | Mode::Ascii => shown.map(|color| color.map_or_else(Cell::default, |c| self.ramped(c))).collect(),
+            Mode::Pixel | Mode::Ascii => {
+                shown.map(|color| color.map_or_else(Cell::default, |c| self.ramped(c))).collect()
+            }
             Mode::Emoji => shown.map(|color| color.map_or_else(Cell::default, nearest_emoji)).collect(),
             Mode::Blocks | Mode::Braille => {
                 let places = (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
@@ -106,7 +108,8 @@ fn grey(color: Vec3) -> f32 {
 }
 
 fn nearest_emoji(color: Vec3) -> Cell {
-    let distance = |ink: usize| (Vec3::from_array(EMOJI[ink].1.map(f32::from)) / 255.0).distance_squared(color.min(Vec3::ONE));
+    let distance =
+        |ink: usize| (Vec3::from_array(EMOJI[ink].1.map(f32::from)) / 255.0).distance_squared(color.min(Vec3::ONE));
     let nearest = (0..EMOJI.len()).min_by(|&a, &b| distance(a).total_cmp(&distance(b))).unwrap_or_default();
     Cell { glyph: 1 + nearest as u16, ink: nearest as u8 }
 }

@@ -32,7 +32,12 @@ pub const SCENES: &[Builtin] = &[
     },
     Builtin { name: "sphere", description: "depth as colour", switches: &[], create: |_| still(simple::sphere) },
     Builtin { name: "diffuse", description: "one white light", switches: &[], create: |_| still(simple::diffuse) },
-    Builtin { name: "ambient", description: "sky and ambient light", switches: &[], create: |_| still(simple::ambient) },
+    Builtin {
+        name: "ambient",
+        description: "sky and ambient light",
+        switches: &[],
+        create: |_| still(simple::ambient),
+    },
     Builtin {
         name: "rotating",
         description: "the light circles the sphere",
