@@ -1,1 +1,182 @@
-//! Output formats.
+//! Output formats. A [`Sink`] takes a clip's frames in order, a batch at a time, and writes one [`Target`].
+//!
+//! Sinks spread a batch over rayon's threads and never wait for each other, so a pipeline is one `rayon::join` of
+//! shading the next batch and writing this one. The bytes depend neither on the batches nor on the threads.
+
+mod png;
+mod region;
+mod staged;
+mod stream;
+mod target;
+mod video;
+
+use std::borrow::Cow;
+use std::ops::Range;
+use std::str::FromStr;
+use std::sync::Arc;
+
+pub use self::png::{encode_png, write_png};
+pub use staged::{discard_unfinished, write_file};
+pub use target::{Format, Target};
+
+use crate::frame::{Image, Indexed, Size, Timeline};
+use crate::{Error, Result};
+
+#[derive(Clone, Debug)]
+pub enum Picture {
+    Rgba(Image),
+    /// Painted from a glyph atlas. A GIF stores it exactly.
+    Indexed(Indexed),
+}
+
+impl Picture {
+    pub fn to_image(&self) -> Cow<'_, Image> {
+        match self {
+            Self::Rgba(image) => Cow::Borrowed(image),
+            Self::Indexed(indexed) => Cow::Owned(indexed.to_image()),
+        }
+    }
+}
+
+/// One frame, in the forms that its sinks need: see [`Format::is_text`].
+#[derive(Clone, Debug, Default)]
+pub struct Frame {
+    pub picture: Option<Picture>,
+    /// Lines that each end in a line feed, perhaps with ANSI colours.
+    pub text: Option<String>,
+}
+
+impl Frame {
+    fn picture(&self) -> Result<&Picture> {
+        self.picture.as_ref().ok_or_else(|| Error::usage("this format needs frames with pixels"))
+    }
+
+    fn text(&self) -> Result<&str> {
+        self.text.as_deref().ok_or_else(|| Error::usage("this format needs a text mode").hint("add --mode ascii"))
+    }
+}
+
+impl From<Image> for Frame {
+    fn from(image: Image) -> Self {
+        Self { picture: Some(Picture::Rgba(image)), text: None }
+    }
+}
+
+/// What a sink is about to be given.
+#[derive(Clone, Debug)]
+pub struct Clip {
+    /// Of every picture, in pixels.
+    pub size: Size,
+    pub timeline: Timeline,
+    /// The frames that this run makes: all of them, unless it is a shard of a PNG sequence.
+    pub part: Range<usize>,
+    /// Whether any pixel may be less than opaque.
+    pub transparent: bool,
+    /// In a text mode, the terminal columns and rows that a frame fills. Such pictures are never dithered.
+    pub grid: Option<Size>,
+}
+
+impl Clip {
+    /// Whole, opaque and in pixels.
+    pub fn new(size: Size, timeline: Timeline) -> Self {
+        Self { size, timeline, part: 0..timeline.frames, transparent: false, grid: None }
+    }
+
+    /// How many frames to hand over at once: enough to occupy every thread, in bounded memory.
+    pub fn batch_len(&self) -> usize {
+        /// 64 MB as RGBA, for each 8 threads.
+        const MOST_PIXELS: usize = 1 << 24;
+        /// Below this, handing over a batch costs as much as encoding it.
+        const FEWEST_PIXELS: usize = 1 << 20;
+        let (threads, area) = (rayon::current_num_threads(), self.size.area().max(1));
+        let wanted = (2 * threads).max((FEWEST_PIXELS / area).min(64));
+        wanted.min(MOST_PIXELS * threads.div_ceil(8) / area).max(1)
+    }
+}
+
+/// How often an animation plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Repeat {
+    #[default]
+    Forever,
+    /// In all, so 1 plays once and stops.
+    Times(std::num::NonZeroU16),
+}
+
+impl FromStr for Repeat {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        if text.eq_ignore_ascii_case("forever") {
+            return Ok(Self::Forever);
+        }
+        let wrong = |_| Error::usage(format!("`{text}` is not a number of plays: write forever, or 1 to 65535"));
+        text.parse().map(Self::Times).map_err(wrong)
+    }
+}
+
+impl std::fmt::Display for Repeat {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Forever => out.write_str("forever"),
+            Self::Times(plays) => plays.fmt(out),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Options {
+    /// Of a GIF or video, from 1 to 100.
+    pub quality: f32,
+    pub repeat: Repeat,
+}
+
+impl Options {
+    pub const DEFAULT_QUALITY: u8 = 80;
+}
+
+impl Default for Options {
+    fn default() -> Self {
+        Self { quality: Self::DEFAULT_QUALITY.into(), repeat: Repeat::Forever }
+    }
+}
+
+/// A finished output.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Written {
+    pub bytes: u64,
+    /// What the user should hear, one sentence each.
+    pub notes: Vec<String>,
+}
+
+impl Written {
+    fn new(bytes: u64) -> Self {
+        Self { bytes, notes: Vec::new() }
+    }
+}
+
+/// Nothing appears at the target until `finish`: dropping a sink leaves the previous export as it was.
+pub trait Sink: Send {
+    /// Takes the next frames of [`Clip::part`].
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()>;
+
+    fn finish(self: Box<Self>) -> Result<Written>;
+}
+
+/// Fails now, before anything is shaded, if the target cannot be written. Makes missing folders.
+pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Box<dyn Sink>> {
+    if clip.part != (0..clip.timeline.frames) && target.format() != Format::Sequence {
+        return Err(Error::usage(format!("{target} cannot hold a part of a clip"))
+            .hint("write each shard to one folder of PNG frames, then join them with `fragreel assemble`"));
+    }
+    Ok(match target.format() {
+        Format::Png => Box::new(png::Still::open(target, clip)?),
+        Format::Sequence => Box::new(png::Sequence::open(target, clip)?),
+        Format::Apng => Box::new(png::Animation::open(target, clip, options)?),
+        Format::Mp4 | Format::Webm => Box::new(video::Video::open(target, clip, options)?),
+        Format::Raw => Box::new(stream::Raw::open(target)?),
+        Format::Txt => Box::new(stream::Txt::open(target)?),
+        Format::Cast => Box::new(stream::Cast::open(target, clip)?),
+        format @ (Format::Gif | Format::Sheet) => return Err(Error::failed(format!("{format} is not written yet"))),
+    })
+}

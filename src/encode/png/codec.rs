@@ -1,0 +1,108 @@
+//! PNG's chunks and row filters, over libdeflate.
+
+use std::io::Read;
+use std::path::Path;
+
+use libdeflater::{CompressionLvl, Compressor};
+
+use crate::encode::region::Region;
+use crate::frame::{Image, Indexed, Size};
+
+const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
+/// The start of the `tEXt` chunk that follows the header; the version comes after it.
+const SOFTWARE: &[u8] = b"Software\0fragreel ";
+/// Higher levels take twice the time for a few percent.
+const DEFLATE_LEVEL: i32 = 2;
+
+/// With the values of the header's colour type.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Channels {
+    Rgb = 2,
+    Indexed = 3,
+    Rgba = 6,
+}
+
+pub(super) fn chunk(png: &mut Vec<u8>, name: &[u8; 4], parts: &[&[u8]]) {
+    png.extend((parts.iter().map(|part| part.len()).sum::<usize>() as u32).to_be_bytes());
+    let start = png.len();
+    png.extend(name);
+    parts.iter().for_each(|part| png.extend_from_slice(part));
+    png.extend(crc32fast::hash(&png[start..]).to_be_bytes());
+}
+
+pub(super) fn header(size: Size, channels: Channels) -> Vec<u8> {
+    let mut png = SIGNATURE.to_vec();
+    chunk(&mut png, b"IHDR", &[&size.width.to_be_bytes(), &size.height.to_be_bytes(), &[8, channels as u8, 0, 0, 0]]);
+    chunk(&mut png, b"tEXt", &[SOFTWARE, env!("CARGO_PKG_VERSION").as_bytes()]);
+    png
+}
+
+/// Whether any version of this program wrote the file. Editors drop or move the chunk that says so.
+pub(super) fn is_ours(path: &Path) -> bool {
+    /// The signature, the header, and the next chunk's length and name.
+    const BEFORE: usize = 8 + 25 + 8;
+    let mut start = [0; BEFORE + SOFTWARE.len()];
+    let read = std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut start));
+    read.is_ok() && start.starts_with(SIGNATURE) && start.ends_with(SOFTWARE)
+}
+
+/// A whole PNG file, which has an alpha channel only if it needs one.
+pub fn encode_png(image: &Image) -> Vec<u8> {
+    let is_opaque = image.pixels().iter().fold(u32::MAX, |all, &pixel| all & u32::from_le_bytes(pixel)) >> 24 == 255;
+    let channels = if is_opaque { Channels::Rgb } else { Channels::Rgba };
+    close(header(image.size(), channels), &compress(image, &Region::whole(image.size()), channels))
+}
+
+pub(super) fn encode_indexed(picture: &Indexed) -> Vec<u8> {
+    let mut png = header(picture.size, Channels::Indexed);
+    chunk(&mut png, b"PLTE", &Vec::from_iter(picture.palette.iter().map(|color| &color[..3])));
+    if picture.palette.iter().any(|color| color[3] < 255) {
+        chunk(&mut png, b"tRNS", &Vec::from_iter(picture.palette.iter().map(|color| &color[3..])));
+    }
+    let unfiltered = picture.indices.chunks(picture.size.width as usize).flat_map(|row| [&[0], row]);
+    close(png, &deflate(&unfiltered.collect::<Vec<_>>().concat()))
+}
+
+fn close(mut png: Vec<u8>, data: &[u8]) -> Vec<u8> {
+    chunk(&mut png, b"IDAT", &[data]);
+    chunk(&mut png, b"IEND", &[]);
+    png
+}
+
+/// The image data of a region.
+pub(super) fn compress(image: &Image, region: &Region, channels: Channels) -> Vec<u8> {
+    let step = if channels == Channels::Rgba { 4 } else { 3 };
+    let length = step * region.columns.len();
+    let mut filtered = vec![0; (1 + length) * region.rows.len()];
+    // Each has a pixel of zeros on its left, as the filters assume, and room for the last pixel's alpha.
+    let (mut above, mut row) = (vec![0; step + length + 1], vec![0; step + length + 1]);
+    for (pixels, line) in region.cut(image.pixels(), image.size().width).zip(filtered.chunks_mut(1 + length)) {
+        for (x, pixel) in pixels.iter().enumerate() {
+            row[step * (x + 1)..][..4].copy_from_slice(pixel);
+        }
+        filter_row(&row[..step + length], &above[..step + length], step, line);
+        std::mem::swap(&mut row, &mut above);
+    }
+    deflate(&filtered)
+}
+
+/// Paeth's filter, which suits shading.
+fn filter_row(row: &[u8], above: &[u8], step: usize, line: &mut [u8]) {
+    line[0] = 4;
+    let neighbors = row.iter().zip(&above[step..]).zip(above);
+    for ((out, &value), ((&left, &up), &corner)) in line[1..].iter_mut().zip(&row[step..]).zip(neighbors) {
+        let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
+        // The distance to the corner is the sum of those two, which cannot win, or else their difference.
+        let to_corner = if (up < corner) == (left < corner) { 255 } else { to_left.abs_diff(to_up) };
+        let (nearer, distance) = if to_left <= to_up { (left, to_left) } else { (up, to_up) };
+        *out = value.wrapping_sub(if distance <= to_corner { nearer } else { corner });
+    }
+}
+
+fn deflate(bytes: &[u8]) -> Vec<u8> {
+    let mut compressor = Compressor::new(CompressionLvl::new(DEFLATE_LEVEL).expect("a level from 0 to 12"));
+    let mut packed = vec![0; compressor.zlib_compress_bound(bytes.len())];
+    let length = compressor.zlib_compress(bytes, &mut packed).expect("the bound is enough room");
+    packed.truncate(length);
+    packed
+}

@@ -1,0 +1,58 @@
+//! PNG stills, sequences and animations.
+
+mod animation;
+mod codec;
+mod sequence;
+
+use std::path::Path;
+use std::sync::Arc;
+
+pub(super) use animation::Animation;
+pub use codec::encode_png;
+pub(super) use sequence::{FrameNames, Sequence};
+
+use super::staged::Output;
+use super::{Clip, Frame, Picture, Sink, Target, Written, write_file};
+use crate::Result;
+use crate::frame::Image;
+
+/// Writes a still that records this version, whole or not at all.
+pub fn write_png(path: &Path, image: &Image) -> Result<()> {
+    write_file(path, &encode_png(image))
+}
+
+fn encode_picture(picture: &Picture) -> Vec<u8> {
+    match picture {
+        Picture::Rgba(image) => encode_png(image),
+        Picture::Indexed(indexed) => codec::encode_indexed(indexed),
+    }
+}
+
+pub(super) struct Still {
+    output: Output,
+    is_taken: bool,
+    notes: Vec<String>,
+}
+
+impl Still {
+    pub fn open(target: &Target, clip: &Clip) -> Result<Self> {
+        let frames = clip.timeline.frames;
+        let note = format!("{target} holds the first of {frames} frames; a folder/ or an .apng holds them all");
+        let notes = Vec::from_iter((frames > 1).then_some(note));
+        Ok(Self { output: Output::create(target.path())?, is_taken: false, notes })
+    }
+}
+
+impl Sink for Still {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        if let Some(first) = frames.first().filter(|_| !self.is_taken) {
+            self.output.put(&encode_picture(first.picture()?))?;
+            self.is_taken = true;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Written> {
+        Ok(Written { bytes: self.output.commit()?, notes: self.notes })
+    }
+}

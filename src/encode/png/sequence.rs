@@ -1,0 +1,139 @@
+//! A PNG file for each frame.
+
+use std::fs;
+use std::io;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::{codec, encode_picture};
+use crate::encode::staged::{Stage, folder_of};
+use crate::encode::{Clip, Frame, Sink, Target, Written};
+use crate::{Error, Result};
+
+/// How a sequence's files are named. Numbers start at 0.
+pub struct FrameNames {
+    pub folder: PathBuf,
+    prefix: String,
+    digits: usize,
+    suffix: String,
+}
+
+impl FrameNames {
+    /// From `name_%04d.png`, or from a folder, whose numbers are padded so that names sort in order.
+    pub fn new(path: &Path, frames: usize) -> Self {
+        Self::from_pattern(path).unwrap_or_else(|| Self {
+            folder: path.to_owned(),
+            prefix: "frame_".to_owned(),
+            digits: frames.saturating_sub(1).to_string().len().max(4),
+            suffix: ".png".to_owned(),
+        })
+    }
+
+    pub fn is_pattern(path: &Path) -> bool {
+        Self::from_pattern(path).is_some()
+    }
+
+    /// `%d`, `%4d` or `%04d`. Any other `%`, as in `50%dark.png`, is part of the name.
+    fn from_pattern(path: &Path) -> Option<Self> {
+        let name = path.file_name()?.to_str().filter(|name| path.to_string_lossy().ends_with(name))?;
+        name.rmatch_indices('%').find_map(|(at, _)| {
+            let (width, suffix) = name[at + 1..].split_once('d')?;
+            let digits = match width {
+                "" if !suffix.starts_with(char::is_alphabetic) => 1,
+                _ => width.parse::<u8>().ok().filter(|&digits| digits < 20)?.into(),
+            };
+            Some(Self {
+                folder: folder_of(path).to_owned(),
+                prefix: name[..at].to_owned(),
+                digits,
+                suffix: suffix.into(),
+            })
+        })
+    }
+
+    pub fn name(&self, frame: usize) -> String {
+        format!("{}{frame:0digits$}{}", self.prefix, self.suffix, digits = self.digits)
+    }
+
+    /// The frame that a file's name stands for, however it is padded.
+    fn number(&self, file: &Path) -> Option<usize> {
+        let digits = file.file_name()?.to_str()?.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
+        digits.parse().ok().filter(|_| !digits.starts_with('+'))
+    }
+
+    pub fn covers(&self, file: &Path) -> bool {
+        let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
+        self.number(&file).is_some() && same_file::is_same_file(folder_of(&file), &self.folder).unwrap_or(false)
+    }
+}
+
+/// Frames gather in a hidden folder and move out together. Each shard has its own.
+pub struct Sequence {
+    names: FrameNames,
+    stage: Stage,
+    hidden: PathBuf,
+    frames: usize,
+    written: Range<usize>,
+    bytes: u64,
+}
+
+impl Sequence {
+    pub fn open(target: &Target, clip: &Clip) -> Result<Self> {
+        let (frames, first) = (clip.timeline.frames, clip.part.start);
+        let names = FrameNames::new(target.path(), frames);
+        let unwritable = |cause| Error::io("write", target.path(), cause);
+        let key = format!("{}/{first}/{}", names.prefix, names.suffix);
+        let stage = Stage::claim(&names.folder, key.as_ref()).map_err(unwritable)?;
+        let hidden = stage.folder().map_err(unwritable)?;
+        Ok(Self { names, stage, hidden, frames, written: first..first, bytes: 0 })
+    }
+
+    fn path(&self, frame: usize) -> PathBuf {
+        self.names.folder.join(self.names.name(frame))
+    }
+
+    /// Removes our frames of an earlier export that this clip does not replace.
+    fn remove_stale(&self) -> io::Result<()> {
+        for entry in fs::read_dir(&self.names.folder)? {
+            let entry = entry?;
+            let file = entry.path();
+            let is_stale =
+                self.names.number(&file).is_some_and(|frame| frame >= self.frames || file != self.path(frame));
+            if is_stale && entry.file_type().is_ok_and(|kind| kind.is_file()) && codec::is_ours(&file) {
+                match fs::remove_file(file) {
+                    // Another shard got there first.
+                    Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
+                    other => other?,
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Sink for Sequence {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        let sizes = frames.par_iter().enumerate().map(|(offset, frame)| {
+            let (number, png) = (self.written.end + offset, encode_picture(frame.picture()?));
+            let written = fs::write(self.hidden.join(self.names.name(number)), &png);
+            written.map(|()| png.len() as u64).map_err(|cause| Error::io("write", &self.path(number), cause))
+        });
+        self.bytes += sizes.sum::<Result<u64>>()?;
+        self.written.end += frames.len();
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Written> {
+        self.stage.publish(|| {
+            for frame in self.written.clone() {
+                let (staged, path) = (self.hidden.join(self.names.name(frame)), self.path(frame));
+                fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, cause))?;
+            }
+            self.remove_stale().map_err(|cause| Error::io("remove old frames from", &self.names.folder, cause))
+        })?;
+        Ok(Written::new(self.bytes))
+    }
+}

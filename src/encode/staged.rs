@@ -1,0 +1,180 @@
+//! Outputs appear whole or not at all: each is written under a hidden name beside its target, then renamed.
+//!
+//! The hidden name follows from the target's and is locked while in use, so whatever a killed export leaves behind
+//! is cleared by the next export to the same place.
+
+use std::ffi::OsStr;
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+use same_file::Handle;
+
+use crate::{Error, Result};
+
+static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
+    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// For a signal handler, just before the process exits. Removes every unfinished output, after letting any that is
+/// being moved into place arrive. Sinks block for ever from then on.
+pub fn discard_unfinished() {
+    let paths = unfinished();
+    paths.iter().for_each(|path| remove(path));
+    std::mem::forget(paths);
+}
+
+fn remove(hidden: &Path) {
+    // Renamed first, so that threads which are still writing frames cannot refill the folder.
+    let doomed = hidden.with_extension("discarded");
+    if fs::rename(hidden.with_extension(FOLDER_ENDING), &doomed).is_ok() {
+        fs::remove_dir_all(doomed).ok();
+    }
+    fs::remove_file(hidden).ok();
+}
+
+const FOLDER_ENDING: &str = "frames";
+
+/// The folder that holds `path`.
+pub(super) fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// A hidden, locked file, and on request a hidden folder. Both go when this does.
+pub(super) struct Stage {
+    path: PathBuf,
+    file: File,
+    committed: bool,
+}
+
+impl Stage {
+    pub fn claim(folder: &Path, name: &OsStr) -> io::Result<Self> {
+        fs::create_dir_all(folder)?;
+        let path = folder.join(format!(".fragreel-{}.part", &blake3::hash(name.as_encoded_bytes()).to_hex()[..16]));
+        let busy = || io::Error::other("another export is writing it");
+        let mut paths = unfinished();
+        if path.is_symlink() {
+            fs::remove_file(&path)?;
+        }
+        let file = File::options().read(true).write(true).create(true).truncate(false).open(&path)?;
+        // Any other error means a file system without locks, where nothing can be done about a rival.
+        if matches!(file.try_lock(), Err(TryLockError::WouldBlock)) {
+            return Err(busy());
+        }
+        // The last holder may have renamed the file between our opening and locking it.
+        if Handle::from_path(&path).ok() != Some(Handle::from_file(file.try_clone()?)?) {
+            return Err(busy());
+        }
+        file.set_len(0)?;
+        paths.push(path.clone());
+        Ok(Self { path, file, committed: false })
+    }
+
+    /// Makes the hidden folder, empty.
+    pub fn folder(&self) -> io::Result<PathBuf> {
+        let (folder, _no_exit_meanwhile) = (self.path.with_extension(FOLDER_ENDING), unfinished());
+        fs::remove_dir_all(&folder).ok();
+        fs::create_dir(&folder)?;
+        Ok(folder)
+    }
+
+    /// Runs the renames that publish the work. Ctrl-C waits for them.
+    pub fn publish<T>(&self, renames: impl FnOnce() -> T) -> T {
+        let _no_exit_meanwhile = unfinished();
+        renames()
+    }
+}
+
+impl Drop for Stage {
+    fn drop(&mut self) {
+        let mut paths = unfinished();
+        paths.retain(|path| *path != self.path);
+        if !self.committed {
+            remove(&self.path);
+        }
+    }
+}
+
+/// The bytes of one output. Standard output, pipes and devices take them at once; a file, at `commit`.
+pub(super) struct Output {
+    shown: PathBuf,
+    writer: BufWriter<Box<dyn Write + Send>>,
+    staged: Option<(Stage, PathBuf)>,
+    bytes: u64,
+}
+
+impl Output {
+    pub fn create(path: &Path) -> Result<Self> {
+        let new = |shown: &Path, writer, staged| Self {
+            shown: shown.to_owned(),
+            writer: BufWriter::with_capacity(1 << 16, writer),
+            staged,
+            bytes: 0,
+        };
+        if path.as_os_str() == "-" {
+            return Ok(new(Path::new("standard output"), Box::new(io::stdout()), None));
+        }
+        let create = || {
+            let existing = fs::metadata(path).ok();
+            if existing.is_some() {
+                // Also how a folder, or a file that the user has protected, is refused.
+                let file = File::options().write(true).open(path)?;
+                if !file.metadata()?.is_file() {
+                    return Ok(new(path, Box::new(file), None));
+                }
+            }
+            // A link stays a link, and its file is replaced.
+            let real = if existing.is_some() { fs::canonicalize(path)? } else { path.to_owned() };
+            let stage = Stage::claim(folder_of(&real), real.file_name().ok_or(io::ErrorKind::InvalidFilename)?)?;
+            if let Some(existing) = existing {
+                // Some file systems keep no permissions.
+                stage.file.set_permissions(existing.permissions()).ok();
+            }
+            Ok(new(path, Box::new(stage.file.try_clone()?), Some((stage, real))))
+        };
+        create().map_err(|cause| Error::io("write", path, cause))
+    }
+
+    pub fn error(&self, cause: io::Error) -> Error {
+        Error::io("write", &self.shown, cause)
+    }
+
+    pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
+        self.write_all(bytes).map_err(|cause| self.error(cause))
+    }
+
+    /// Returns the size in bytes.
+    pub fn commit(mut self) -> Result<u64> {
+        self.writer.flush().map_err(|cause| self.error(cause))?;
+        if let Some((mut stage, real)) = self.staged.take() {
+            stage.publish(|| fs::rename(&stage.path, real)).map_err(|cause| self.error(cause))?;
+            stage.committed = true;
+        }
+        Ok(self.bytes)
+    }
+
+    /// The hidden file, for another program to write by name.
+    pub fn staged_path(&self) -> Option<&Path> {
+        self.staged.as_ref().map(|(stage, _)| stage.path.as_path())
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.writer.write(bytes).inspect(|&count| self.bytes += count as u64)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}
+
+/// Writes a file whole or not at all, making missing folders.
+pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
+    let mut output = Output::create(path)?;
+    output.put(bytes)?;
+    output.commit().map(drop)
+}

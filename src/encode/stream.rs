@@ -1,0 +1,101 @@
+//! Formats that are just their frames, one after another: raw pixels, plain text and asciicasts.
+
+use std::sync::Arc;
+
+use serde_json::json;
+
+use super::staged::Output;
+use super::{Clip, Frame, Sink, Target, Written};
+use crate::frame::Timeline;
+use crate::{Error, Result};
+
+pub(super) struct Raw(Output);
+
+impl Raw {
+    pub fn open(target: &Target) -> Result<Self> {
+        Output::create(target.path()).map(Self)
+    }
+}
+
+impl Sink for Raw {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        frames.iter().try_for_each(|frame| self.0.put(frame.picture()?.to_image().bytes()))
+    }
+
+    fn finish(self: Box<Self>) -> Result<Written> {
+        self.0.commit().map(Written::new)
+    }
+}
+
+/// A line with a form feed separates frames, since a picture can have blank lines.
+pub(super) struct Txt {
+    output: Output,
+    separator: &'static str,
+}
+
+impl Txt {
+    pub fn open(target: &Target) -> Result<Self> {
+        Ok(Self { output: Output::create(target.path())?, separator: "" })
+    }
+}
+
+impl Sink for Txt {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        for frame in frames {
+            self.output.put(std::mem::replace(&mut self.separator, "\x0c\n").as_bytes())?;
+            self.output.put(frame.text()?.as_bytes())?;
+        }
+        Ok(())
+    }
+
+    fn finish(self: Box<Self>) -> Result<Written> {
+        self.output.commit().map(Written::new)
+    }
+}
+
+/// Asciicast version 2, which every player reads. Each event repaints the lines that changed.
+pub(super) struct Cast {
+    output: Output,
+    timeline: Timeline,
+    next: usize,
+    screen: Vec<String>,
+}
+
+impl Cast {
+    pub fn open(target: &Target, clip: &Clip) -> Result<Self> {
+        let grid = clip.grid.ok_or_else(|| Error::usage("an asciicast needs a text mode").hint("add --mode ascii"))?;
+        let mut output = Output::create(target.path())?;
+        output.put(format!("{}\n", json!({"version": 2, "width": grid.width, "height": grid.height})).as_bytes())?;
+        let mut cast = Self { output, timeline: clip.timeline, next: 0, screen: Vec::new() };
+        cast.event("\x1b[?25l\x1b[2J")?;
+        Ok(cast)
+    }
+
+    fn event(&mut self, printed: &str) -> Result<()> {
+        let seconds = self.next as f64 / self.timeline.fps;
+        self.output.put(format!("[{seconds:.6}, \"o\", {}]\n", json!(printed)).as_bytes())
+    }
+}
+
+impl Sink for Cast {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        for frame in frames {
+            let lines: Vec<String> = frame.text()?.lines().map(str::to_owned).collect();
+            let changed = lines.iter().enumerate().filter(|&(row, line)| self.screen.get(row) != Some(line));
+            // Erasing after a full line would take its last character too.
+            let printed: String = changed.map(|(row, line)| format!("\x1b[{}H\x1b[2K{line}", row + 1)).collect();
+            if !printed.is_empty() {
+                self.event(&printed)?;
+            }
+            self.screen = lines;
+            self.next += 1;
+        }
+        Ok(())
+    }
+
+    /// The closing event gives the last frame its time on screen.
+    fn finish(mut self: Box<Self>) -> Result<Written> {
+        self.event("\x1b[0m\x1b[?25h")?;
+        self.output.commit().map(Written::new)
+    }
+}

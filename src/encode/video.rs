@@ -1,0 +1,177 @@
+//! MP4 and WebM, through the user's ffmpeg.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Seek, Write};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use tempfile::TempPath;
+
+use super::staged::Output;
+use super::{Clip, Format, Frame, Options, Sink, Target, Written};
+use crate::frame::{Image, Rgba8, Size};
+use crate::{Error, Result};
+
+/// Names another program to run than the `ffmpeg` on the path.
+const PROGRAM_VARIABLE: &str = "FRAGREEL_FFMPEG";
+
+pub(super) struct Video {
+    // First, so that it has stopped before its file is removed.
+    ffmpeg: Ffmpeg,
+    output: Output,
+    /// Both containers need seeking, so what is bound for a pipe goes to a file first.
+    spool: Option<TempPath>,
+    file: PathBuf,
+    alpha: bool,
+    notes: Vec<String>,
+}
+
+impl Video {
+    pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Self> {
+        let output = Output::create(target.path())?;
+        let (file, spool) = match output.staged_path() {
+            Some(path) => (path.to_owned(), None),
+            None => {
+                let spool = tempfile::NamedTempFile::new().map_err(|cause| output.error(cause))?.into_temp_path();
+                (spool.to_path_buf(), Some(spool))
+            }
+        };
+        let (size, format) = (even(clip.size), target.format());
+        let alpha = clip.transparent && format == Format::Webm;
+        let mut notes = Vec::new();
+        if size != clip.size {
+            notes.push(format!("{target} is {size}, with its last row or column repeated: video needs even sizes"));
+        }
+        if clip.transparent && !alpha {
+            notes.push(format!("{target} has a black background: MP4 cannot be transparent, but WebM can"));
+        }
+        let ffmpeg = Ffmpeg::start(&arguments(format, size, clip.timeline.fps, alpha, options.quality), &file)?;
+        Ok(Self { ffmpeg, output, spool, file, alpha, notes })
+    }
+}
+
+impl Sink for Video {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        let planes = frames.par_iter().map(|frame| Ok(to_yuv420(&frame.picture()?.to_image(), self.alpha)));
+        planes.collect::<Result<Vec<_>>>()?.iter().try_for_each(|planes| self.ffmpeg.feed(planes))
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Written> {
+        self.ffmpeg.wait()?;
+        let bytes = fs::metadata(&self.file).map_err(|cause| self.output.error(cause))?.len();
+        if let Some(spool) = &self.spool {
+            let copied = File::open(spool).and_then(|mut file| io::copy(&mut file, &mut self.output));
+            copied.map_err(|cause| self.output.error(cause))?;
+        }
+        self.output.commit()?;
+        Ok(Written { bytes, notes: self.notes })
+    }
+}
+
+fn even(size: Size) -> Size {
+    Size::new(size.width.next_multiple_of(2), size.height.next_multiple_of(2))
+}
+
+fn arguments(format: Format, size: Size, fps: f64, alpha: bool, quality: f32) -> String {
+    const COLORS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
+    let pixels = if alpha { "yuva420p" } else { "yuv420p" };
+    let loss = 100.0 - quality;
+    // The default quality lands on each codec's usual "looks the same": 18 and 24. H.264's 0 plays in few places.
+    let codec = match format {
+        Format::Mp4 => format!("libx264 -preset fast -crf {:.1} -movflags +faststart", 10.0 + loss * 0.4),
+        _ => format!("libvpx-vp9 -row-mt 1 -cpu-used 4 -b:v 0 -crf {:.0}", 14.0 + loss * 0.49),
+    };
+    format!(
+        "-v error -y -f rawvideo -pix_fmt {pixels} -s {size} -framerate {fps} {COLORS} -i pipe:0 \
+         -c:v {codec} {COLORS} -fflags +bitexact -f {format}"
+    )
+}
+
+/// BT.709 in the limited range. Converted here, as ffmpeg's own default is BT.601 and rounds coarsely.
+fn to_yuv420(image: &Image, alpha: bool) -> Vec<u8> {
+    /// Each row of the matrix, times 65536.
+    const LUMA: [i32; 3] = [11_966, 40_254, 4_064];
+    const CHROMA: [[i32; 3]; 2] = [[-6_596, -22_188, 28_784], [28_784, -26_145, -2_639]];
+    let weigh = |pixel: Rgba8, weights: [i32; 3]| {
+        let sum: i32 = weights.iter().zip(pixel).map(|(weight, level)| weight * i32::from(level)).sum();
+        if alpha || pixel[3] == 255 { sum } else { sum / 255 * i32::from(pixel[3]) }
+    };
+    let (width, size) = (image.size().width as usize, even(image.size()));
+    let rows: Vec<&[Rgba8]> = image.pixels().chunks(width).collect();
+    let rows = (0..size.height as usize).map(|y| rows[y.min(rows.len() - 1)]).collect::<Vec<_>>();
+    let mut planes = Vec::with_capacity(size.area() * 5 / 2);
+    let full_plane = |planes: &mut Vec<u8>, row: &[Rgba8]| planes.extend_from_within(planes.len() - row.len() % 2..);
+    for row in &rows {
+        planes.extend(row.iter().map(|&pixel| (16 + ((weigh(pixel, LUMA) + (1 << 15)) >> 16)) as u8));
+        full_plane(&mut planes, row);
+    }
+    for weights in CHROMA {
+        for pair in rows.chunks(2) {
+            planes.extend((0..size.width as usize / 2).map(|x| {
+                let (left, right) = (2 * x, (2 * x + 1).min(width - 1));
+                let sum: i32 = pair.iter().map(|row| weigh(row[left], weights) + weigh(row[right], weights)).sum();
+                (128 + ((sum + (1 << 17)) >> 18)) as u8
+            }));
+        }
+    }
+    for row in rows.iter().filter(|_| alpha) {
+        planes.extend(row.iter().map(|pixel| pixel[3]));
+        full_plane(&mut planes, row);
+    }
+    planes
+}
+
+struct Ffmpeg {
+    child: Child,
+    /// A file rather than a pipe, which would stall ffmpeg once full.
+    log: File,
+}
+
+impl Ffmpeg {
+    fn start(arguments: &str, file: &Path) -> Result<Self> {
+        let program = std::env::var_os(PROGRAM_VARIABLE).unwrap_or_else(|| "ffmpeg".into());
+        // Without the protocol, a name with a colon or a leading dash would mean something else.
+        let mut destination = std::ffi::OsString::from("file:");
+        destination.push(file);
+        let log_error = |cause| Error::io("write in", &std::env::temp_dir(), cause);
+        let log = tempfile::tempfile().map_err(log_error)?;
+        let mut command = Command::new(&program);
+        command.args(arguments.split(' ')).arg(destination);
+        command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(log.try_clone().map_err(log_error)?);
+        let child = command.spawn().map_err(|cause| {
+            Error::failed(format!("video needs ffmpeg, and `{}` cannot be run: {cause}", program.display()))
+                .hint("install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`")
+                .hint(format!("or set {PROGRAM_VARIABLE} to its path; .gif and .apng need no other program"))
+        })?;
+        Ok(Self { child, log })
+    }
+
+    fn feed(&mut self, bytes: &[u8]) -> Result<()> {
+        if self.child.stdin.as_mut().is_some_and(|pipe| pipe.write_all(bytes).is_ok()) {
+            return Ok(());
+        }
+        self.wait()?;
+        Err(Error::failed("ffmpeg stopped before the last frame"))
+    }
+
+    fn wait(&mut self) -> Result<()> {
+        let status = self.child.wait().map_err(|cause| Error::failed(format!("cannot wait for ffmpeg: {cause}")))?;
+        let mut said = Vec::new();
+        self.log.rewind().and_then(|()| self.log.read_to_end(&mut said)).ok();
+        let said = String::from_utf8_lossy(&said);
+        // Some versions report a full disk while closing the file, and still exit with 0.
+        if status.success() && !said.contains("Error writing trailer") && !said.contains("Error closing file") {
+            return Ok(());
+        }
+        Err(Error::failed(format!("ffmpeg failed ({status}):\n{}", said.trim())))
+    }
+}
+
+impl Drop for Ffmpeg {
+    fn drop(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+}
