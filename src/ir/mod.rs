@@ -1,1 +1,29 @@
-//! The scalar intermediate representation.
+//! A small scalar intermediate representation with structured control flow.
+//!
+//! It describes what one pixel or vertex does. Vectors, matrices and structs are gone; masks are the back ends' affair.
+
+mod builder;
+mod formulas;
+mod math;
+mod op;
+mod optimize;
+mod program;
+mod simplify;
+
+pub use builder::{Builder, Operand};
+pub use op::{Axis, Math, Memory, Op, Primitive, Value, VariableId};
+pub(crate) use op::{primitives, truncate};
+pub use optimize::{SampleExpander, Target, no_samplers, optimize};
+pub use program::{
+    Block, Call, End, Function, FunctionId, If, Label, Level, Lookup, Loop, Program, Query, Sample, Scope, SourceLine,
+    Statement, Variable,
+};
+
+/// Runs `work` on a stack that holds the deepest nesting that lowering accepts.
+pub(crate) fn with_deep_stack<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    const BYTES: usize = 64 << 20;
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(BYTES).spawn_scoped(scope, work);
+        thread.expect("a thread can be started").join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}

@@ -1,0 +1,232 @@
+//! One pass of the optimiser: runs through a program, and writes what it does again through a [`Builder`].
+
+mod control;
+
+use rustc_hash::FxHashMap;
+
+use super::cells::{Contents, LONGEST_IN_CELLS, Layout, access};
+use super::{Target, inline};
+use crate::ir::{
+    Block, Builder, Call, End, Function, FunctionId, Label, Op, Program, SourceLine, Statement, Value, VariableId,
+};
+use control::Join;
+
+/// The cost that unrolling may add to a whole program.
+const UNROLL_BUDGET: u64 = 20_000;
+
+#[derive(Clone, Copy)]
+pub(super) enum Pass<'a> {
+    Inline,
+    Unroll,
+    Finish(Target<'a>),
+}
+
+/// What is decided about the whole program before it is rewritten.
+struct Plan<'a> {
+    source: &'a Program,
+    pass: Pass<'a>,
+    layout: Layout,
+    is_inlined: Vec<bool>,
+    /// For each function, the variables in memory that it has to clear.
+    cleared: Vec<Vec<VariableId>>,
+    /// The new name of each function that stays one.
+    renamed: Vec<FunctionId>,
+}
+
+pub(super) fn rewrite(source: &Program, pass: Pass<'_>) -> Program {
+    let calls = inline::call_counts(source);
+    let layout = Layout::of(source, &calls);
+    let mut cleared = vec![Vec::new(); calls.len()];
+    let mut is_inlined = vec![false; calls.len()];
+    if let Pass::Inline = pass {
+        is_inlined = inline::choose(source, &calls);
+        for id in (0..source.variables.len() as u32).map(VariableId).filter(|&id| !layout.is_in_cells(id)) {
+            cleared[source.variable(id).owner.unwrap_or(source.entry()).0 as usize].push(id);
+        }
+    }
+    let mut plan = Plan { source, pass, layout, is_inlined, cleared, renamed: Vec::new() };
+    let mut program =
+        Program { functions: Vec::new(), variables: source.variables.clone(), tables: source.tables.clone() };
+    let mut unroll_budget = if let Pass::Unroll = pass { UNROLL_BUDGET } else { 0 };
+    for (index, &calls) in calls.iter().enumerate() {
+        plan.renamed.push(FunctionId(program.functions.len() as u32));
+        if calls > 0 && !plan.is_inlined[index] {
+            program.add_function(Rewriter::function(&plan, FunctionId(index as u32), &mut unroll_budget));
+        }
+    }
+    reassign_owners(&mut program);
+    program
+}
+
+/// A local variable stays local if one function has all its uses. Its clearing is explicit by now.
+fn reassign_owners(program: &mut Program) {
+    let mut users: FxHashMap<VariableId, Option<FunctionId>> = FxHashMap::default();
+    for (function, id) in program.functions.iter().zip((0..).map(FunctionId)) {
+        function.body.walk(&mut |statement| {
+            if let Some((variable, _)) = access(function, statement) {
+                users.entry(variable).or_insert(Some(id)).take_if(|user| *user != id);
+            }
+        });
+    }
+    for (variable, id) in program.variables.iter_mut().zip((0..).map(VariableId)) {
+        variable.owner = variable.owner.and(users.get(&id).copied().flatten());
+    }
+}
+
+struct Rewriter<'a> {
+    plan: &'a Plan<'a>,
+    b: &'a Builder,
+    cells: Contents,
+    /// The scopes and loops being written, outermost first.
+    joins: Vec<Join>,
+    unroll_budget: u64,
+}
+
+/// One run through a source function.
+struct Frame<'a> {
+    function: &'a Function,
+    rewritten: Vec<Value>,
+    /// Each label's place in [`Rewriter::joins`].
+    joins: FxHashMap<Label, usize>,
+}
+
+impl Frame<'_> {
+    fn bind(&mut self, old: &[Value], new: &[Value]) {
+        old.iter().zip(new).for_each(|(old, &new)| self.rewritten[old.index()] = new);
+    }
+}
+
+impl<'a> Rewriter<'a> {
+    /// The cells that a function shares with its callers become further parameters and results.
+    fn function(plan: &Plan<'_>, id: FunctionId, unroll_budget: &mut u64) -> Function {
+        let b = if let Pass::Finish(Target::Cpu(_)) = plan.pass { Builder::expanding_math() } else { Builder::new() };
+        let cells = Contents::new(plan.layout.count(), b.constant(0));
+        let mut rewriter = Rewriter { plan, b: &b, cells, joins: Vec::new(), unroll_budget: *unroll_budget };
+        let is_entry = id == plan.source.entry();
+        let arguments: Vec<Value> = plan.source.function(id).params.iter().map(|_| b.param()).collect();
+        if !is_entry {
+            plan.layout.mentioned[id.0 as usize].iter().for_each(|&cell| rewriter.cells.set(cell, b.param()));
+        }
+        let mut results = rewriter.body(id, &arguments);
+        if !is_entry {
+            results.extend(plan.layout.stored[id.0 as usize].iter().map(|&cell| rewriter.cells.get(cell)));
+        }
+        *unroll_budget = rewriter.unroll_budget;
+        b.finish(results)
+    }
+
+    fn body(&mut self, id: FunctionId, arguments: &[Value]) -> Vec<Value> {
+        let function = self.plan.source.function(id);
+        let rewritten = vec![Value(u32::MAX); function.ops.len()];
+        let mut frame = Frame { function, rewritten, joins: FxHashMap::default() };
+        frame.bind(&function.params, arguments);
+        self.plan.cleared[id.0 as usize].iter().for_each(|&variable| self.clear(variable));
+        let mark = self.cells.mark();
+        let results = self.block(&mut frame, &function.body).values;
+        self.cells.drop_changes(mark, |cell| self.plan.layout.owner(cell) == Some(id));
+        results
+    }
+
+    fn clear(&self, variable: VariableId) {
+        let (b, len) = (self.b, self.plan.source.variable(variable).len);
+        if len <= LONGEST_IN_CELLS {
+            (0..len).for_each(|index| b.store(variable, index, 0));
+        } else {
+            b.repeat(SourceLine::default(), vec![b.constant(0)], 0, |label, params| {
+                b.leave_if(b.int_equal(params[0], len), label, Vec::new());
+                b.store(variable, params[0], 0);
+                vec![b.int_add(params[0], 1)]
+            });
+        }
+    }
+
+    fn value(&self, frame: &Frame<'_>, value: Value) -> Value {
+        match frame.function.op(value) {
+            leaf if leaf.is_leaf() => self.b.emit(leaf),
+            _ => frame.rewritten[value.index()],
+        }
+    }
+
+    fn values(&self, frame: &Frame<'_>, values: &[Value]) -> Vec<Value> {
+        values.iter().map(|&value| self.value(frame, value)).collect()
+    }
+
+    /// Writes the block into the open one. An exit's values are filled in when its target is finished.
+    fn block(&mut self, frame: &mut Frame<'a>, block: &'a Block) -> End {
+        for statement in &block.statements {
+            let end = self.statement(frame, statement);
+            if end.exit.is_some() {
+                return end;
+            }
+            frame.bind(statement.results(), &end.values);
+        }
+        let values = self.values(frame, &block.end.values);
+        match block.end.exit {
+            Some(label) => self.leave(frame.joins[&label], values),
+            None => End::yielding(values),
+        }
+    }
+
+    /// The statement's results, or the exit that every lane takes in it.
+    fn statement(&mut self, frame: &mut Frame<'a>, statement: &'a Statement) -> End {
+        let (source, layout) = (self.plan.source, &self.plan.layout);
+        match statement {
+            Statement::Let(value) => {
+                frame.rewritten[value.index()] = match frame.function.op(*value) {
+                    Op::Load(variable, index)
+                        if let Some(cell) = layout.cell(source, variable, frame.function.op(index)) =>
+                    {
+                        self.cells.get(cell)
+                    }
+                    op => self.operation(op.map_operands(|operand| self.value(frame, operand))),
+                };
+            }
+            &Statement::Store { variable, index, value } => {
+                let value = self.value(frame, value);
+                match layout.cell(source, variable, frame.function.op(index)) {
+                    Some(cell) => self.cells.set(cell, value),
+                    None => self.b.store(variable, self.value(frame, index), value),
+                }
+            }
+            &Statement::Output { slot, value } => self.b.output(slot, self.value(frame, value)),
+            Statement::Sample(sample) => {
+                let mut lookup = sample.lookup.clone();
+                lookup.for_each_operand(|operand| *operand = self.value(frame, *operand));
+                return End::yielding(Vec::from(match self.plan.pass {
+                    Pass::Finish(Target::Cpu(expand)) => expand(self.b, &lookup),
+                    _ => self.b.sample(lookup),
+                }));
+            }
+            Statement::Call(call) => return End::yielding(self.call(frame, call)),
+            Statement::If(branch) => return self.branch(frame, branch),
+            Statement::Scope(scope) => {
+                return self.scope(frame, scope.label, |this, frame| this.block(frame, &scope.body));
+            }
+            Statement::Loop(repeat) => return self.repeat(frame, repeat),
+        }
+        End::default()
+    }
+
+    fn operation(&self, op: Op) -> Value {
+        match op {
+            Op::Read(crate::ir::Memory::Table(table), index) if let Some(index) = self.b.known(index) => {
+                let words = &self.plan.source.tables[table as usize];
+                self.b.constant(words[(index as usize).min(words.len() - 1)])
+            }
+            _ => self.b.emit(op),
+        }
+    }
+
+    fn call(&mut self, frame: &Frame<'_>, call: &Call) -> Vec<Value> {
+        let (plan, callee) = (self.plan, call.function.0 as usize);
+        let mut arguments = self.values(frame, &call.arguments);
+        if plan.is_inlined[callee] {
+            return self.body(call.function, &arguments);
+        }
+        arguments.extend(plan.layout.mentioned[callee].iter().map(|&cell| self.cells.get(cell)));
+        let stored = &plan.layout.stored[callee];
+        let mut results = self.b.call(plan.renamed[callee], arguments, call.results.len() + stored.len());
+        stored.iter().zip(results.split_off(call.results.len())).for_each(|(&cell, value)| self.cells.set(cell, value));
+        results
+    }
+}
