@@ -1,1 +1,19 @@
 //! Jobs, and the pipeline that joins a source to its outputs.
+
+mod average;
+mod input;
+mod job;
+mod preset;
+mod reel;
+mod run;
+mod spelling;
+mod sweep;
+mod timing;
+mod values;
+
+pub use input::Input;
+pub use job::{Job, TestSettings};
+pub use preset::{Task, schema};
+pub use reel::{Forms, Reel};
+pub use run::Exported;
+pub use values::{ByteSize, Length, Named, Seconds, Shard};

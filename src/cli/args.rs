@@ -1,0 +1,104 @@
+//! The commands and their arguments. A job's own options are the fields of [`Job`].
+
+use std::error::Error as _;
+use std::path::PathBuf;
+
+use clap::error::ContextKind;
+use clap::{Args, CommandFactory, Parser, Subcommand};
+
+use crate::Error;
+use crate::export::Job;
+
+const EXAMPLES: &str = "\
+Examples:
+  fragreel render rotating                         a built-in scene, to output/rotating.gif
+  fragreel render homework.frag --max-size 8MB     a shader, as a GIF that fits
+  fragreel render hw3/index.html -o hw3.mp4        a WebGL page, as video
+  fragreel preview homework.frag --watch           in the terminal, again at every save
+  fragreel batch presets/ --gallery                every preset, with a page of the results
+
+Exit status: 0 done; 1 an export or a comparison failed; 2 the call or a preset is wrong.";
+
+const RENDER_EXAMPLES: &str = "\
+Examples:
+  fragreel render rotating --mode ascii
+  fragreel render rings.frag --duration loop --size 480 -o rings.gif -o rings.mp4
+  fragreel render rings.frag --start 2 --samples 4 --set speed=0.5 -o still.png
+  fragreel render sphere --format txt -o -";
+
+/// Each heading of the help, with the first of the job's options that comes under it.
+const HEADINGS: [(&str, &str); 7] = [
+    ("output", "Output"),
+    ("start", "Time"),
+    ("size", "Picture"),
+    ("mode", "Text"),
+    ("set", "Shaders"),
+    ("root", "Pages"),
+    ("backend", "Machine"),
+];
+
+#[derive(Parser)]
+#[command(name = "fragreel", version, about, after_help = EXAMPLES, args_override_self = true, max_term_width = 120)]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// Print the results as JSON
+    #[arg(long, global = true, help_heading = "Messages")]
+    pub json: bool,
+    /// Show no progress and no notes
+    #[arg(short, long, global = true, help_heading = "Messages")]
+    pub quiet: bool,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Export a scene, shader, page or preset, and print the path that was written
+    #[command(after_help = RENDER_EXAMPLES)]
+    Render(Box<Request>),
+    /// Show the built-in scenes
+    List,
+    /// Write a starter shader and its preset
+    New {
+        /// NAME.frag and NAME.toml are written
+        #[arg(default_value = "shader")]
+        name: PathBuf,
+    },
+    /// Print the JSON Schema of presets, for editors
+    Schema,
+    /// Print a shell's completion script
+    Completions { shell: clap_complete::Shell },
+    /// Print the manual page, or write one for each command into a folder
+    Man { folder: Option<PathBuf> },
+}
+
+/// One input, and the flags that override it.
+#[derive(Args)]
+pub struct Request {
+    /// A built-in scene's name, a GLSL file, a Shadertoy .json export, an .html page or a preset .toml
+    #[arg(value_name = "INPUT")]
+    pub origin: PathBuf,
+    #[command(flatten)]
+    pub flags: Job,
+}
+
+pub fn command() -> clap::Command {
+    Arguments::command().mut_subcommands(|command| {
+        let mut heading = None;
+        command.mut_args(|argument| {
+            let first_under = HEADINGS.iter().find(|(first, _)| argument.get_id() == first);
+            heading = first_under.map(|&(_, heading)| heading).or(heading);
+            // So that `--fps -1` is told its range, and `--start -1` works.
+            let takes_values = argument.get_action().takes_values();
+            argument.help_heading(heading).allow_negative_numbers(takes_values)
+        })
+    })
+}
+
+/// Shows a bad value in its parser's own words, and leaves the rest to clap.
+pub fn exit(error: clap::Error) -> ! {
+    let ours = error.source().and_then(|cause| cause.downcast_ref::<Error>());
+    let Some((ours, flag)) = ours.zip(error.get(ContextKind::InvalidArg)) else { error.exit() };
+    let flag = flag.to_string();
+    super::console::say(Error::usage(format!("{}: {}", flag.split(' ').next().unwrap_or_default(), ours.message())));
+    std::process::exit(2)
+}

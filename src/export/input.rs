@@ -1,0 +1,166 @@
+//! What kind of thing an input is, how it is opened, and where its outputs go by default.
+
+use std::path::{Component, Path, PathBuf};
+
+use super::spelling::nearest;
+use super::{Job, Named};
+use crate::encode::{Format, Target};
+use crate::frame::Background;
+use crate::source::builtin::{self, Builtin};
+use crate::source::{Backend, Host, Options, Source};
+use crate::text::Mode;
+use crate::{Error, Result};
+
+/// The usual endings of shaders and pages.
+const ENDINGS: [&str; 8] = ["frag", "glsl", "fs", "fsh", "txt", "json", "html", "htm"];
+
+#[derive(Clone, Copy)]
+pub enum Input {
+    Builtin(&'static Builtin),
+    Preset,
+    Page,
+    /// GLSL, or a Shadertoy export.
+    Shader,
+}
+
+impl Input {
+    /// A scene's name always means the scene: a file of that name is `./name`.
+    pub fn of(path: &Path) -> Self {
+        let ends_in = |ending| path.extension().is_some_and(|found| found.eq_ignore_ascii_case(ending));
+        match path.to_str().and_then(builtin::find) {
+            Some(scene) => Self::Builtin(scene),
+            None if ends_in("toml") => Self::Preset,
+            None if ends_in("html") || ends_in("htm") => Self::Page,
+            None => Self::Shader,
+        }
+    }
+}
+
+impl Job {
+    /// Reads and compiles the input.
+    pub fn open(&self, host: &Host) -> Result<Box<dyn Source>> {
+        self.prepare()?;
+        let path = self.input_path()?;
+        let (input, mut options) = (Input::of(path), self.source_options());
+        if options.backend == Backend::Gpu && !matches!(input, Input::Shader) {
+            host.reporter.note("the GPU runs shader files only, so this runs on the CPU");
+            options.backend = Backend::Auto;
+        }
+        match input {
+            Input::Builtin(scene) => Ok(scene.open(&options, host)),
+            Input::Preset => {
+                Err(Error::usage(format!("the input {} is a preset", path.display()))
+                    .hint("name it in `extends` instead"))
+            }
+            Input::Page => self.open_page(path, &options, host),
+            Input::Shader => {
+                refuse_non_file(path)?;
+                Err(Error::failed("shader files are not supported yet"))
+            }
+        }
+    }
+
+    pub(crate) fn input_path(&self) -> Result<&Path> {
+        let missing = || Error::usage("there is no input").hint("add a line such as: input = \"shader.frag\"");
+        self.input.as_deref().ok_or_else(missing)
+    }
+
+    pub(crate) fn source_options(&self) -> Options {
+        fn by_name<T: Clone>(entries: &[Named<T>]) -> std::collections::BTreeMap<String, T> {
+            entries.iter().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
+        }
+        Options {
+            size: self.size,
+            // Text leaves a cell blank where nothing was drawn, so it needs the alpha.
+            background: if self.mode() == Mode::Pixel { self.background } else { Some(Background::Transparent) },
+            set: by_name(&self.set),
+            textures: by_name(&self.texture),
+            mouse: self.mouse.clone(),
+            date: self.date.unwrap_or_default(),
+            assets: self.assets.clone(),
+            backend: self.backend.unwrap_or_default(),
+            feedback_rate: self.feedback_rate,
+        }
+    }
+
+    #[cfg(feature = "page")]
+    fn open_page(&self, path: &Path, options: &Options, host: &Host) -> Result<Box<dyn Source>> {
+        let setup = crate::source::page::Setup {
+            root: self.root.clone(),
+            map: self.map.clone(),
+            canvas: self.canvas.clone(),
+            click: self.click.clone(),
+            field: self.field.clone(),
+            key: self.key.clone(),
+            seed: self.seed.unwrap_or_default(),
+            script_timeout: self.script_timeout.map(|seconds| seconds.0),
+            script_memory: self.script_memory.map(|bytes| bytes.0),
+            console: self.console.unwrap_or_default(),
+        };
+        crate::source::page::open(path, options, &setup, host)
+    }
+
+    #[cfg(not(feature = "page"))]
+    fn open_page(&self, path: &Path, _: &Options, _: &Host) -> Result<Box<dyn Source>> {
+        Err(Error::usage(format!("cannot run {}: this build has no `page` feature", path.display())))
+    }
+
+    /// The mode that was asked for, or the one that the outputs imply.
+    pub fn mode(&self) -> Mode {
+        let is_text = |path| Target::new(path, self.format).is_ok_and(|target| target.format().is_text());
+        let wants_text = self.format.is_some_and(Format::is_text) || self.output.iter().any(is_text);
+        self.mode.unwrap_or(if wants_text { Mode::Ascii } else { Mode::Pixel })
+    }
+
+    pub fn targets(&self) -> Result<Vec<Target>> {
+        if self.output.is_empty() {
+            return Ok(vec![Target::new(self.default_output(self.input_path()?), self.format)?]);
+        }
+        self.output.iter().map(|path| Target::new(path, self.format)).collect()
+    }
+
+    /// The folder of outputs that are not named.
+    pub fn output_folder(&self) -> &Path {
+        self.output_dir.as_deref().unwrap_or(Path::new("output"))
+    }
+
+    pub(super) fn default_output(&self, input: &Path) -> PathBuf {
+        let mut path = self.output_folder().join(mirror(input));
+        path.as_mut_os_string().push(self.format.unwrap_or(Format::Gif).ending());
+        path
+    }
+}
+
+/// An input's path as one that stays inside any folder, and without its ending unless a neighbour would then share it.
+pub(super) fn mirror(input: &Path) -> PathBuf {
+    let here = std::env::current_dir().unwrap_or_default();
+    let parts = input.strip_prefix(here).unwrap_or(input).components().filter_map(|part| match part {
+        Component::Normal(name) => Some(name.to_owned()),
+        Component::CurDir => None,
+        Component::ParentDir => Some("_up".into()),
+        Component::RootDir => Some("_root".into()),
+        Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], "_").into()),
+    });
+    let mirrored: PathBuf = parts.collect();
+    let is_neighbour = |ending: &&str| {
+        input.extension().is_some_and(|own| !own.eq_ignore_ascii_case(ending)) && input.with_extension(ending).is_file()
+    };
+    let is_shared = !matches!(Input::of(input), Input::Preset) && ENDINGS.iter().any(is_neighbour);
+    if is_shared { mirrored } else { mirrored.with_extension("") }
+}
+
+/// Says more than "cannot read" where the likely slip is known.
+fn refuse_non_file(path: &Path) -> Result<()> {
+    if path.is_dir() {
+        return Err(Error::usage(format!("{} is a folder", path.display()))
+            .hint("name a file in it; `fragreel batch` takes folders of presets, `fragreel assemble` of frames"));
+    }
+    if path.extension().is_some() || path.exists() {
+        return Ok(());
+    }
+    let error = Error::failed(format!("`{}` is neither a file nor a built-in scene", path.display()));
+    Err(match nearest(&path.to_string_lossy(), builtin::SCENES.iter().map(|scene| scene.name)) {
+        Some(name) => error.hint(format!("did you mean `{name}`?")),
+        None => error.hint("`fragreel list` shows the scenes"),
+    })
+}

@@ -1,0 +1,319 @@
+//! The description of an export. Flags, presets and the library all fill the same [`Job`].
+
+use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
+use std::path::{Path, PathBuf};
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::spelling::{self, OneOrMany};
+use super::timing::MAX_FRAMES;
+use super::{ByteSize, Input, Length, Named, Seconds, Shard};
+use crate::encode::{Format, Repeat};
+use crate::frame::{Background, SizeRequest};
+#[cfg(feature = "page")]
+use crate::source::page;
+use crate::source::{Backend, Date, Track};
+use crate::text::{Mode, Ramp, Theme};
+use crate::{Error, Result};
+
+/// An export. Whatever is left out has a default that suits the source and the output.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+pub struct Job {
+    /// A built-in scene's name, a GLSL file, a Shadertoy .json export or an .html page
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub input: Option<PathBuf>,
+    /// A preset whose values fill whatever this one leaves out
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub extends: Option<PathBuf>,
+    /// Lists of values for uniforms; each combination is exported under its own name
+    #[cfg_attr(feature = "cli", arg(skip))]
+    #[serde(deserialize_with = "spelling::table")]
+    #[schemars(with = "BTreeMap<String, Vec<Track>>")]
+    pub sweep: Vec<Named<Vec<Track>>>,
+    /// What `fragreel test` compares
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub test: TestSettings,
+
+    /// Where to write, by its ending: .gif, .png, .apng, .mp4, .webm, .txt, .cast, folder/, name_%04d.png, or - for
+    /// standard output. Several outputs are shaded once
+    #[cfg_attr(feature = "cli", arg(short, long, value_name = "PATH"))]
+    #[serde(deserialize_with = "spelling::list")]
+    #[schemars(with = "OneOrMany<PathBuf>")]
+    pub output: Vec<PathBuf>,
+    /// The folder for outputs that are not named [default: output]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FOLDER"))]
+    pub output_dir: Option<PathBuf>,
+    /// gif, png, sequence, apng, sheet, mp4, webm, txt, cast or raw, whatever the ending
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub format: Option<Format>,
+    /// Of a GIF or video, from 1 to 100
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub quality: Option<u32>,
+    /// How often an animation plays: a number, or forever [default: forever]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub repeat: Option<Repeat>,
+    /// The heading in a batch's gallery
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TEXT"))]
+    pub title: Option<String>,
+
+    /// When the clip begins [default: 0, or a page's first draw]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
+    pub start: Option<Seconds>,
+    /// The clip's length, or loop for one period [default: a known period of up to 20 s, or else 5]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
+    pub duration: Option<Length>,
+    /// The clip's length in frames
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub frames: Option<u64>,
+    /// Frames a second [default: 25]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
+    pub fps: Option<f64>,
+
+    /// In pixels; a width alone keeps the proportions
+    #[cfg_attr(feature = "cli", arg(long, value_name = "WxH"))]
+    pub size: Option<SizeRequest>,
+    /// What lies behind: a CSS colour, or transparent
+    #[cfg_attr(feature = "cli", arg(long, value_name = "COLOR"))]
+    pub background: Option<Background>,
+    /// Average N x N samples a pixel
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub samples: Option<u32>,
+    /// Average N times a frame
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub motion_blur: Option<u32>,
+
+    /// pixel, ascii, emoji, blocks or braille [default: pixel, or ascii for .txt and .cast]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub mode: Option<Mode>,
+    /// Columns and rows; columns alone keep the proportions
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CxR"))]
+    pub grid: Option<SizeRequest>,
+    /// The characters of ascii mode, from dark to light [default: "@%#*+=~-:. "]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "CHARACTERS", allow_hyphen_values = true))]
+    pub ramp: Option<Ramp>,
+    /// paper (dark on light) or terminal (light on dark)
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub theme: Option<Theme>,
+    /// Colour the characters [default: only in blocks mode]
+    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    pub color: Option<bool>,
+    /// A monospace TrueType or OpenType font [default: DejaVu Sans Mono]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub font: Option<PathBuf>,
+    /// Pixels to the em [default: 17]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "PIXELS"))]
+    pub font_size: Option<f32>,
+
+    /// A uniform's value: 2, true, 1,0.5,0 or #ff8000; or keyframes, as in '0@0s;1@2s'
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=VALUE"))]
+    #[serde(deserialize_with = "spelling::table")]
+    #[schemars(with = "BTreeMap<String, Track>")]
+    pub set: Vec<Named<Track>>,
+    /// The image for a sampler
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
+    #[serde(deserialize_with = "spelling::table")]
+    #[schemars(with = "BTreeMap<String, PathBuf>")]
+    pub texture: Vec<Named<PathBuf>>,
+    /// The pointer, from 0 to 1 from the top left; a third number is 1 while its button is down. Takes keyframes
+    #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y"))]
+    pub mouse: Option<Track>,
+    /// The date at time 0 [default: 2025-01-01T00:00:00]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub date: Option<Date>,
+    /// Where the textures that a Shadertoy export names are kept
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FOLDER"))]
+    pub assets: Option<PathBuf>,
+    /// Steps a second of feedback buffers [default: 60]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
+    pub feedback_rate: Option<f64>,
+
+    /// The folder that a page may read [default: its own]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FOLDER"))]
+    pub root: Option<PathBuf>,
+    /// A local file that stands in for an address
+    #[cfg(feature = "page")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "URL=FILE"))]
+    #[serde(deserialize_with = "spelling::parsed_list")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub map: Vec<page::Mapping>,
+    /// Which canvas to record: a CSS selector, or its position from 1 [default: the largest]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SELECTOR"))]
+    pub canvas: Option<String>,
+    /// Click an element or a point, as in '#start@0.5' or 0.3,0.6@1
+    #[cfg(feature = "page")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "TARGET@SECONDS"))]
+    #[serde(deserialize_with = "spelling::parsed_list")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub click: Vec<page::Click>,
+    /// Fill in a form's field, as in '#count=20' or '#count=20@1.5'
+    #[cfg(feature = "page")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SELECTOR=VALUE"))]
+    #[serde(deserialize_with = "spelling::parsed_list")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub field: Vec<page::Field>,
+    /// Press a key, as in a@0.5, or hold it, as in ArrowLeft@0.5..2
+    #[cfg(feature = "page")]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "KEY@SECONDS"))]
+    #[serde(deserialize_with = "spelling::parsed_list")]
+    #[schemars(with = "OneOrMany<String>")]
+    pub key: Vec<page::Key>,
+    /// For Math.random [default: 0]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub seed: Option<u64>,
+    /// How long scripts may run without letting the page's clock advance
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
+    pub script_timeout: Option<Seconds>,
+    /// How much memory a page may take, as in 2GB
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BYTES"))]
+    pub script_memory: Option<ByteSize>,
+    /// Show what the page logs
+    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    pub console: Option<bool>,
+
+    /// auto (the fastest CPU engine), jit, jit-avx2, interpreter or gpu [default: auto]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub backend: Option<Backend>,
+    /// How many cores to use; a process's first export decides for the rest [default: all]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    pub threads: Option<u32>,
+    /// This machine's part of a batch, or of one clip's PNG frames
+    #[cfg_attr(feature = "cli", arg(long, value_name = "K/N"))]
+    pub shard: Option<Shard>,
+}
+
+/// Which frames are compared with their references, and how closely.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+#[cfg_attr(feature = "cli", derive(clap::Args), command(about = None, long_about = None))]
+pub struct TestSettings {
+    /// Times in seconds [default: the first and middle frames]
+    #[cfg_attr(feature = "cli", arg(skip))]
+    #[serde(deserialize_with = "spelling::list")]
+    #[schemars(with = "OneOrMany<Seconds>")]
+    pub at: Vec<Seconds>,
+    /// By how many levels of 255 a channel may differ before its pixel counts [default: 0]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "LEVELS"))]
+    pub tolerance: Option<u8>,
+    /// The share of pixels, from 0 to 1, that may differ [default: 0]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub share: Option<f64>,
+    /// Do not count pixels on antialiased edges
+    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    pub ignore_antialiasing: Option<bool>,
+}
+
+/// Fills each field that `$upper` leaves out from `$base`. Leaving a field unlisted does not compile.
+macro_rules! layer {
+    ($upper:ident over $base:ident; $($value:ident)*; $($(#[$cfg:meta])* $list:ident)*; $($rest:ident: $merged:expr),*) => {
+        Self {
+            $($value: $upper.$value.or($base.$value),)*
+            $($(#[$cfg])* $list: if $upper.$list.is_empty() { $base.$list } else { $upper.$list },)*
+            $($rest: $merged,)*
+        }
+    };
+}
+
+impl TestSettings {
+    pub fn over(self, base: Self) -> Self {
+        layer!(self over base; tolerance share ignore_antialiasing; at;)
+    }
+}
+
+impl Job {
+    /// This job, with `base` for whatever it leaves out.
+    pub fn over(self, mut base: Self) -> Self {
+        if self.duration.is_some() || self.frames.is_some() {
+            (base.duration, base.frames) = (None, None);
+        }
+        if !self.output.is_empty() {
+            base.format = None;
+        } else if let Some(format) = self.format {
+            base.output.truncate(1);
+            for path in base.output.iter_mut().filter(|path| path.as_os_str() != "-") {
+                *path = path.with_extension("").components().collect();
+                path.as_mut_os_string().push(format.ending());
+            }
+        }
+        base.sweep.retain(|axis| self.set.iter().all(|set| set.name != axis.name));
+        layer!(self over base;
+            input extends output_dir format quality repeat title start duration frames fps size background samples
+            motion_blur mode grid ramp theme color font font_size mouse date assets feedback_rate root canvas seed
+            script_timeout script_memory console backend threads shard;
+            output #[cfg(feature = "page")] map #[cfg(feature = "page")] click #[cfg(feature = "page")] field
+            #[cfg(feature = "page")] key;
+            set: merge(self.set, base.set),
+            texture: merge(self.texture, base.texture),
+            sweep: merge(self.sweep, base.sweep),
+            test: self.test.over(base.test)
+        )
+    }
+
+    /// Makes relative paths relative to `folder`.
+    pub(super) fn rebase(&mut self, folder: &Path) {
+        let input = self.input.as_mut().filter(|input| !matches!(Input::of(input), Input::Builtin(_)));
+        let single = [&mut self.extends, &mut self.output_dir, &mut self.font, &mut self.assets, &mut self.root];
+        let outputs = self.output.iter_mut().filter(|path| path.as_os_str() != "-");
+        let textures = self.texture.iter_mut().map(|texture| &mut texture.value);
+        for path in single.into_iter().flatten().chain(input).chain(outputs).chain(textures) {
+            *path = folder.join(&*path);
+        }
+        #[cfg(feature = "page")]
+        self.map.iter_mut().for_each(|mapping| mapping.rebase(folder));
+    }
+
+    /// Refuses values that make no sense or pass a limit.
+    pub fn check(&self) -> Result<()> {
+        self.mistake().map_or(Ok(()), |(_, error)| Err(error))
+    }
+
+    /// The first wrong value, with its key.
+    pub(super) fn mistake(&self) -> Option<(&'static str, Error)> {
+        /// Eleven days, after which a shader's 32-bit time steps by a sixteenth of a second.
+        const LATEST: f64 = 1e6;
+        let seconds = |time: Option<Seconds>| time.map(|Seconds(seconds)| seconds);
+        let duration = if let Some(Length::Seconds(seconds)) = self.duration { Some(seconds) } else { None };
+        let ranges: [(_, _, RangeInclusive<f64>); _] = [
+            ("start", seconds(self.start), -LATEST..=LATEST),
+            ("duration", duration, 0.001..=LATEST),
+            ("frames", self.frames.map(|frames| frames as f64), 1.0..=MAX_FRAMES as f64),
+            ("fps", self.fps, 0.01..=1000.0),
+            ("feedback-rate", self.feedback_rate, 0.01..=10_000.0),
+            ("quality", self.quality.map(f64::from), 1.0..=100.0),
+            ("samples", self.samples.map(f64::from), 1.0..=16.0),
+            ("motion-blur", self.motion_blur.map(f64::from), 1.0..=256.0),
+            ("font-size", self.font_size.map(f64::from), 2.0..=512.0),
+            ("script-timeout", seconds(self.script_timeout), 0.001..=LATEST),
+            ("threads", self.threads.map(f64::from), 1.0..=1024.0),
+            ("test.share", self.test.share, 0.0..=1.0),
+        ];
+        let times = self.test.at.iter().map(|time| ("test.at", Some(time.0), -LATEST..=LATEST));
+        let wrong = |key, message| Some((key, Error::usage(message)));
+        for (key, value, range) in ranges.into_iter().chain(times) {
+            if let Some(value) = value.filter(|value| !range.contains(value)) {
+                let (name, least, most) = (key.trim_start_matches("test."), range.start(), range.end());
+                let value = format!("{value:?}").trim_end_matches(".0").to_owned();
+                return wrong(key, format!("`{name}` must be from {least} to {most}, not {value}"));
+            }
+        }
+        if self.duration.is_some() && self.frames.is_some() {
+            return wrong("frames", "give `duration` or `frames`, not both".to_owned());
+        }
+        // A little way outside the picture is a place too; far outside, the numbers must be pixels.
+        let is_pointer = |value: &[f64]| matches!(value.len(), 2 | 3) && value.iter().all(|share| share.abs() <= 4.0);
+        if !self.mouse.iter().flat_map(Track::keyframes).all(|keyframe| is_pointer(&keyframe.value)) {
+            return wrong("mouse", "`mouse` is X,Y from 0 to 1 from the top left, not in pixels".to_owned());
+        }
+        let empty = self.sweep.iter().find(|axis| axis.value.is_empty())?;
+        wrong("sweep", format!("the sweep of `{}` has no values", empty.name))
+    }
+}
+
+fn merge<T>(upper: Vec<Named<T>>, mut base: Vec<Named<T>>) -> Vec<Named<T>> {
+    base.retain(|kept| upper.iter().all(|entry| entry.name != kept.name));
+    base.extend(upper);
+    base
+}

@@ -1,0 +1,120 @@
+//! Jobs from TOML files.
+
+use std::ops::Range;
+use std::path::{Path, PathBuf};
+
+use toml::de::DeTable;
+
+use super::spelling::nearest;
+use super::{Input, Job, sweep};
+use crate::source::Files;
+use crate::{Error, Result};
+
+/// Presets that extend one another.
+const MAX_DEPTH: usize = 32;
+
+/// A job that is ready to run: its preset is merged in, its sweep is one combination, and its outputs are named.
+#[derive(Clone, Debug)]
+pub struct Task {
+    /// The preset, shader, page or scene that the user named.
+    pub origin: PathBuf,
+    /// Which combination of a sweep it is, as in `-speed-2`, or nothing.
+    pub variant: String,
+    pub job: Job,
+}
+
+impl Task {
+    /// What `origin` stands for. `flags` override a preset, which overrides `defaults`.
+    pub fn expand(origin: &Path, flags: &Job, defaults: &Job, files: &Files) -> Result<Vec<Self>> {
+        let own = match Input::of(origin) {
+            Input::Preset => Job::from_preset(origin, files)?,
+            _ => Job { input: Some(origin.to_owned()), ..Job::default() },
+        };
+        let mut job = flags.clone().over(own.over(defaults.clone()));
+        if job.output.is_empty() {
+            job.output = vec![job.default_output(origin)];
+        }
+        let task = |(variant, job)| Self { origin: origin.to_owned(), variant, job };
+        Ok(sweep::expand(job)?.into_iter().map(task).collect())
+    }
+
+    pub fn name(&self) -> String {
+        match self.variant.strip_prefix('-') {
+            Some(values) => format!("{} ({values})", self.origin.display()),
+            None => self.origin.display().to_string(),
+        }
+    }
+}
+
+impl Job {
+    /// Reads a preset and those that it extends. Its paths are made relative to the current folder.
+    pub fn from_preset(path: impl AsRef<Path>, files: &Files) -> Result<Self> {
+        load(path.as_ref(), files, &mut Vec::new())
+    }
+}
+
+/// The JSON Schema of presets, for editors.
+pub fn schema() -> String {
+    let mut schema = schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Job>();
+    schema.insert("title".to_owned(), "fragreel preset".into());
+    format!("{:#}\n", schema.as_value())
+}
+
+fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
+    let text = files.read_text(path).map_err(|error| Error::usage(error.message()))?;
+    let at = |error: Error, bytes| error.at(path.display(), &text, bytes);
+    let mut job: Job =
+        toml::from_str(&text).map_err(|error| at(explain(&error, &text), error.span().unwrap_or(0..0)))?;
+    if let Some((key, error)) = job.mistake() {
+        return Err(at(error, span_of(key, &text)));
+    }
+    job.rebase(path.parent().unwrap_or(Path::new("")));
+    let Some(base) = job.extends.take() else { return Ok(job) };
+
+    chain.push(path.to_owned());
+    let refusal = if !base.is_file() {
+        format!("there is no preset {} to extend", base.display())
+    } else if chain.iter().any(|earlier| same_file::is_same_file(earlier, &base).unwrap_or(false)) {
+        let names: Vec<_> = chain.iter().chain([&base]).map(|path| path.display().to_string()).collect();
+        format!("a preset extends itself: {}", names.join(" extends "))
+    } else if chain.len() >= MAX_DEPTH {
+        format!("more than {MAX_DEPTH} presets extend one another")
+    } else {
+        // Outputs are not inherited, or the two would overwrite each other's.
+        return Ok(job.over(Job { output: Vec::new(), title: None, ..load(&base, files, chain)? }));
+    };
+    Err(at(Error::usage(refusal), span_of("extends", &text)))
+}
+
+/// Shortens serde's list of every valid key to the nearest, and names characters that look like TOML's but are not.
+fn explain(error: &toml::de::Error, text: &str) -> Error {
+    let message = error.message().trim();
+    if let Some(rest) = message.strip_prefix("unknown field `") {
+        let mut quoted = rest.split('`').step_by(2);
+        let key = quoted.next().unwrap_or_default();
+        let error = Error::usage(format!("unknown key `{key}`"));
+        return match nearest(key, quoted) {
+            Some(known) => error.hint(format!("did you mean `{known}`?")),
+            None => error.hint("keys are the flags' names, and come before any [table]; uniforms go under [set]"),
+        };
+    }
+    let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
+    let line = text[text[..start].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
+    match line.chars().find(|character| matches!(character, '\u{a0}' | '“' | '”' | '‘' | '’' | '\\')) {
+        Some('\u{a0}') => Error::usage(message).hint("this line has a non-breaking space: type a plain one"),
+        Some('\\') => Error::usage(message).hint("write a path with / or in 'single quotes'"),
+        Some(_) => Error::usage(message).hint("this line has curly quotes: type straight ones"),
+        None => Error::usage(message),
+    }
+}
+
+/// Where the value of a dotted key is written.
+fn span_of(key: &str, text: &str) -> Range<usize> {
+    let find = || {
+        let document = DeTable::parse(text).ok()?;
+        let mut names = key.split('.');
+        let first = document.get_ref().get(names.next()?)?;
+        names.try_fold(first, |value, name| value.get_ref().get(name)).map(toml::Spanned::span)
+    };
+    find().unwrap_or(0..0)
+}

@@ -1,0 +1,114 @@
+//! Runs a job: every output is opened first, then fed from as few passes over the source as their rates allow.
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use super::timing::Timing;
+use super::{Forms, Job, Reel};
+use crate::encode::{self, Clip, Format, Frame, Sink, Target};
+use crate::source::{Files, Host, Source};
+use crate::{Error, Result};
+
+/// An output that has been written.
+#[derive(Clone, Debug)]
+pub struct Exported {
+    pub target: Target,
+    pub clip: Clip,
+    pub bytes: u64,
+}
+
+struct Output {
+    target: Target,
+    clip: Clip,
+    sink: Box<dyn Sink>,
+    frames_left: usize,
+}
+
+impl Output {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        let wanted = &frames[..frames.len().min(self.frames_left)];
+        self.frames_left -= wanted.len();
+        if wanted.is_empty() { Ok(()) } else { self.sink.write(wanted) }
+    }
+
+    /// Whether one pass over the source serves both.
+    fn keeps_pace_with(&self, other: &Self) -> bool {
+        self.clip.timeline.fps == other.clip.timeline.fps
+    }
+}
+
+impl Job {
+    /// Opens the input and writes the outputs.
+    pub fn export(&self, host: &Host) -> Result<Vec<Exported>> {
+        self.targets()?;
+        self.export_source(&*self.open(host)?, host)
+    }
+
+    /// Writes the outputs from a source of the caller's own, in place of the input.
+    pub fn export_source(&self, source: &dyn Source, host: &Host) -> Result<Vec<Exported>> {
+        self.prepare()?;
+        let targets = self.targets()?;
+        refuse_to_overwrite(&targets, &host.files)?;
+        let is_text = |target: &Target| target.format().is_text();
+        let forms = Forms { picture: !targets.iter().all(is_text), text: targets.iter().any(is_text) };
+        let (reel, timing) = (Reel::new(source, self, forms, &host.files)?, Timing::new(self, source)?);
+        if self.frames.is_some_and(|frames| frames > 1) && targets.iter().all(|target| target.format() == Format::Png) {
+            host.reporter.warn("a .png holds the first frame alone: write to folder/ or name_%04d.png for them all");
+        }
+
+        let open = |target: &Target| {
+            let mut clip = reel.clip(timing.timeline_for(target.format(), &host.reporter)?);
+            clip.part = self.shard.map_or(clip.part, |shard| shard.part(clip.timeline.frames));
+            let sink = encode::open(target, &clip, self.encoding())?;
+            Ok(Output { target: target.clone(), frames_left: clip.part.len(), clip, sink })
+        };
+        let mut outputs = targets.iter().map(open).collect::<Result<Vec<_>>>()?;
+        outputs.sort_by(|a, b| a.clip.timeline.fps.total_cmp(&b.clip.timeline.fps));
+        for group in outputs.chunk_by_mut(Output::keeps_pace_with) {
+            let longest = group.iter().max_by_key(|output| output.frames_left).expect("no group is empty").clip.clone();
+            reel.stream(&longest, &host.reporter, |frames| group.par_iter_mut().try_for_each(|out| out.write(frames)))?;
+        }
+
+        // A page reads files as it runs.
+        refuse_to_overwrite(&targets, &host.files)?;
+        outputs.sort_by_key(|output| targets.iter().position(|target| *target == output.target));
+        let finish = |Output { target, clip, sink, .. }| {
+            let written = sink.finish()?;
+            written.notes.iter().for_each(|note| host.reporter.note(note));
+            Ok(Exported { target, clip, bytes: written.bytes })
+        };
+        outputs.into_iter().map(finish).collect()
+    }
+
+    /// Checks the job, and sizes the thread pool before anything starts it.
+    pub(super) fn prepare(&self) -> Result<()> {
+        self.check()?;
+        if let Some(threads) = self.threads {
+            // A pool that is running already keeps its size.
+            rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global().ok();
+        }
+        Ok(())
+    }
+
+    fn encoding(&self) -> encode::Options {
+        let default = encode::Options::default();
+        encode::Options {
+            quality: self.quality.map_or(default.quality, |quality| quality as f32),
+            repeat: self.repeat.unwrap_or(default.repeat),
+        }
+    }
+}
+
+fn refuse_to_overwrite(targets: &[Target], files: &Files) -> Result<()> {
+    for (position, target) in targets.iter().enumerate() {
+        if targets[..position].iter().any(|earlier| earlier.path() == target.path()) {
+            return Err(Error::usage(format!("{target} is named as an output twice")));
+        }
+        if let Some(input) = files.records().iter().find(|file| file.hash.is_some() && target.covers(&file.path)) {
+            return Err(Error::usage(format!("writing {target} would overwrite the input {}", input.path.display()))
+                .hint("choose another output"));
+        }
+    }
+    Ok(())
+}
