@@ -1,5 +1,7 @@
 //! A compiled shader, and what it takes and gives.
 
+use std::fmt;
+
 use crate::ir::{Program, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -50,6 +52,25 @@ impl Type {
 
     pub fn words(&self) -> u32 {
         self.element_words() * self.array_len.unwrap_or(1)
+    }
+}
+
+/// As GLSL spells it.
+impl fmt::Display for Type {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (scalar, prefix) = match self.scalar {
+            Scalar::Float => ("float", ""),
+            Scalar::Int => ("int", "i"),
+            Scalar::Uint => ("uint", "u"),
+            Scalar::Bool => ("bool", "b"),
+        };
+        match (self.columns, self.rows) {
+            (1, 1) => out.write_str(scalar),
+            (1, rows) => write!(out, "{prefix}vec{rows}"),
+            (columns, rows) if columns == rows => write!(out, "mat{rows}"),
+            (columns, rows) => write!(out, "mat{columns}x{rows}"),
+        }?;
+        self.array_len.map_or(Ok(()), |length| write!(out, "[{length}]"))
     }
 }
 

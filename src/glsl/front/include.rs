@@ -1,0 +1,113 @@
+//! `#include`, expanded before glslang sees the text, so that glslang never opens a file.
+//!
+//! What cannot be included becomes an `#error`, which counts only if the preprocessor reaches it: a missing file in
+//! a branch that is not taken is harmless, and so is a cycle through include guards.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use super::MAX_SOURCE_BYTES;
+use super::code::{Code, File};
+use super::scan;
+use crate::Result;
+
+/// An error would show a line of the file, so someone else's shader may name only what is itself shader code.
+const ENDINGS: [&str; 14] =
+    ["glsl", "frag", "vert", "fs", "vs", "fsh", "vsh", "glslf", "glslv", "glsli", "glslinc", "inc", "h", "shader"];
+
+/// Libraries nest about ten deep.
+const MAX_DEPTH: usize = 64;
+
+pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Result<String>;
+
+impl Code {
+    /// The file at `path`, with the files that it includes.
+    pub fn from_file(path: &Path, read: ReadFile<'_>) -> Result<Self> {
+        let mut expansion =
+            Expansion { read, code: Self::default(), open: vec![identity(path)], settled: HashSet::new() };
+        expansion.expand(path, &File::new(path.display(), &read(path)?), false);
+        Ok(expansion.code)
+    }
+}
+
+struct Expansion<'a> {
+    read: ReadFile<'a>,
+    code: Code,
+    /// The chain of files that led here.
+    open: Vec<PathBuf>,
+    /// Files that have been included outside any `#if`. As in glslViewer, they are not included again.
+    settled: HashSet<PathBuf>,
+}
+
+impl Expansion<'_> {
+    fn expand(&mut self, path: &Path, file: &Arc<File>, is_conditional: bool) {
+        let (mut from, mut line, mut conditions) = (0, 1, 0_u32);
+        for directive in scan::directives(&file.bare) {
+            let operand = match directive.name {
+                "if" | "ifdef" | "ifndef" => {
+                    conditions += 1;
+                    continue;
+                }
+                "endif" => {
+                    conditions = conditions.saturating_sub(1);
+                    continue;
+                }
+                "include" => directive.rest,
+                "pragma" => match directive.rest.strip_prefix("include") {
+                    Some(operand) => operand.trim_start(),
+                    None => continue,
+                },
+                _ => continue,
+            };
+            // Comments may open or close on this line, so only the directive itself is cut out.
+            self.code.push_part(file, from..directive.bytes.start, line);
+            let origin = Some((file.clone(), directive.line));
+            self.code.push("\n", "\n", origin.clone());
+            if let Err(why) = self.include(path, operand, is_conditional || conditions > 0) {
+                let error = format!("#error \"{}\"\n", why.replace(['"', '\n'], "'").replace('\\', "/"));
+                self.code.push(&error, &scan::without_comments(&error), origin);
+            }
+            (from, line) = (directive.bytes.end, directive.line);
+        }
+        self.code.push_part(file, from..file.text.len(), line);
+    }
+
+    fn include(&mut self, includer: &Path, operand: &str, is_conditional: bool) -> Result<(), String> {
+        let name = operand.trim_end_matches(';').trim_matches(['"', '\'', '<', '>']).replace('\\', "/");
+        let path = includer.with_file_name("").join(&name);
+        let real = identity(&path);
+        let ending = real.extension().unwrap_or_default();
+        if !ENDINGS.iter().any(|known| ending.eq_ignore_ascii_case(known)) {
+            return Err(format!("cannot include `{name}`: only files that end in .{} can be", ENDINGS.join(", .")));
+        }
+        // A file is expanded a second time within itself, so that a guard can end the cycle before the error.
+        match self.open.iter().filter(|open| **open == real).count() {
+            0 if self.settled.contains(&real) => return Ok(()),
+            0 | 1 => {}
+            _ => return Err(format!("`{name}` includes itself: the includes form a cycle")),
+        }
+        if self.open.len() > MAX_DEPTH {
+            return Err(format!("includes are nested deeper than the limit of {MAX_DEPTH}"));
+        }
+        if self.code.text().len() > MAX_SOURCE_BYTES {
+            return Ok(());
+        }
+        if real.exists() && !real.is_file() {
+            return Err(format!("cannot include `{name}`: it is not a file"));
+        }
+        let text = (self.read)(&path).map_err(|error| error.message().to_owned())?;
+        if !is_conditional {
+            self.settled.insert(real.clone());
+        }
+        self.open.push(real);
+        self.expand(&path, &File::new(path.display(), &text), is_conditional);
+        self.open.pop();
+        Ok(())
+    }
+}
+
+/// The same for every way of naming a file.
+fn identity(path: &Path) -> PathBuf {
+    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+}

@@ -1,0 +1,84 @@
+//! Just enough of GLSL's lexical rules to find words and directives outside comments.
+
+use std::ops::Range;
+
+/// Line ends become `\n`. The spaces that come with text pasted from a web page become plain ones, or vanish.
+pub fn normalize(text: &str) -> String {
+    let plain = |c: char| match c {
+        '\r' | '\n' => Some('\n'),
+        '\t' => Some(c),
+        '\u{200b}'..='\u{200f}' | '\u{2060}' | '\u{feff}' => None,
+        // Ctrl-Z ends files from DOS, and NUL those dumped from a C string.
+        c if c.is_whitespace() || matches!(c, '\0' | '\u{1a}') => Some(' '),
+        c => Some(c),
+    };
+    text.replace("\r\n", "\n").chars().filter_map(plain).collect()
+}
+
+/// The same bytes and lines, with spaces for comments.
+pub fn without_comments(text: &str) -> String {
+    let mut bare = String::with_capacity(text.len());
+    let mut rest = text;
+    while let Some(slash) = rest.find('/') {
+        let (before, from) = rest.split_at(slash);
+        bare.push_str(before);
+        let length = match from.as_bytes().get(1) {
+            Some(b'/') => from.find('\n').unwrap_or(from.len()),
+            Some(b'*') => from[2..].find("*/").map_or(from.len(), |end| end + 4),
+            _ => {
+                bare.push('/');
+                rest = &from[1..];
+                continue;
+            }
+        };
+        bare.extend(from[..length].bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }));
+        rest = &from[length..];
+    }
+    bare + rest
+}
+
+pub fn is_word_char(c: char) -> bool {
+    c.is_ascii_alphanumeric() || c == '_'
+}
+
+/// Names, keywords and runs of digits.
+pub fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|c| !is_word_char(c)).filter(|word| !word.is_empty())
+}
+
+/// Where `token` stands, other than inside a longer word.
+pub fn occurrences<'a>(text: &'a str, token: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+    let is_word = token.starts_with(is_word_char);
+    let all = memchr::memmem::find_iter(text.as_bytes(), token).map(|start| start..start + token.len());
+    all.filter(move |at| {
+        !is_word || !(text[..at.start].ends_with(is_word_char) || text[at.end..].starts_with(is_word_char))
+    })
+}
+
+/// A line that begins with `#`.
+pub struct Directive<'a> {
+    pub name: &'a str,
+    pub rest: &'a str,
+    /// From the `#` to the last character that is not a space.
+    pub bytes: Range<usize>,
+    /// From 1.
+    pub line: u32,
+}
+
+/// `bare` has no comments.
+pub fn directives(bare: &str) -> impl Iterator<Item = Directive<'_>> {
+    let mut next = 0;
+    bare.split_inclusive('\n').zip(1..).filter_map(move |(text, line)| {
+        next += text.len();
+        let start = next - text.trim_start().len();
+        let after_hash = text.trim().strip_prefix('#')?.trim_start();
+        let (name, rest) = after_hash.split_at(after_hash.find(|c| !is_word_char(c)).unwrap_or(after_hash.len()));
+        Some(Directive { name, rest: rest.trim_start(), bytes: start..start + text.trim().len(), line })
+    })
+}
+
+/// The bytes of a line, counted from 1, without its end.
+pub fn line_bytes(text: &str, line: u32) -> Range<usize> {
+    let start = text.split_inclusive('\n').take(line.saturating_sub(1) as usize).map(str::len).sum();
+    start..text[start..].find('\n').map_or(text.len(), |length| start + length)
+}

@@ -1,0 +1,142 @@
+//! Shadertoy's JSON, as its API gives it and as its site exports it.
+
+use std::path::Path;
+
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Dialect;
+use super::plan::{BUFFERS, CUBE, PICTURE, PassPlan, Plan};
+use super::setup::{Dimensions, Sampling};
+use super::texture::{Channel, Feed, Noise};
+use crate::glsl::Code;
+use crate::source::{Host, Options};
+use crate::{Error, Result};
+
+/// The ids of buffers A to D and of Cube A: the API's, then the site's.
+const PASS_IDS: [(u64, &str); 5] = [(257, "4dXGR8"), (258, "XsXGR8"), (259, "4sXGR8"), (260, "XdfGR8"), (41, "4dX3Rr")];
+
+#[derive(Deserialize)]
+struct RenderPass {
+    code: String,
+    #[serde(default)]
+    name: String,
+    #[serde(default, rename = "type")]
+    kind: String,
+    #[serde(default)]
+    inputs: Vec<Input>,
+    #[serde(default)]
+    outputs: Vec<Link>,
+}
+
+#[derive(Deserialize)]
+struct Link {
+    #[serde(default)]
+    id: Value,
+}
+
+#[derive(Deserialize)]
+struct Input {
+    #[serde(default)]
+    id: Value,
+    channel: u32,
+    ctype: Option<String>,
+    #[serde(rename = "type")]
+    kind: Option<String>,
+    src: Option<String>,
+    filepath: Option<String>,
+    #[serde(default)]
+    sampler: Value,
+}
+
+pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
+    let tabs = parse(path, &host.files.read_text(path)?)?;
+    let code_of = |tab: &RenderPass| {
+        let title = if tab.name.is_empty() { &tab.kind } else { &tab.name };
+        Code::new(format_args!("{} ({title})", path.display()), &tab.code)
+    };
+    let common = tabs.iter().filter(|tab| tab.kind == "common").fold(Code::default(), |all, tab| all.then(&code_of(tab)));
+    if tabs.iter().any(|tab| tab.kind == "sound") {
+        host.reporter.note(format!("the sound pass of {} is skipped", path.display()));
+    }
+    let folders: Vec<&Path> = path.parent().into_iter().chain(options.assets.as_deref()).collect();
+    let mut passes = Vec::new();
+    for name in BUFFERS.into_iter().chain([CUBE, PICTURE]) {
+        if let Some(tab) = tabs.iter().find(|tab| tab.pass_name() == Some(name)) {
+            let channels = tab.inputs.iter().map(|input| (format!("iChannel{}", input.channel), input.channel(&folders, host)));
+            passes.push(PassPlan { channels: channels.collect(), ..PassPlan::new(name, common.clone().then(&code_of(tab))) });
+        }
+    }
+    if passes.last().is_none_or(|pass| pass.name != PICTURE) {
+        return Err(Error::failed(format!("{} has no Image pass", path.display())));
+    }
+    Ok(Plan { dialect: Dialect::Shadertoy, passes, is_export: true })
+}
+
+fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
+    let refuse = |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.display()));
+    let whole: Value = serde_json::from_str(text).map_err(|error| refuse(&error))?;
+    let shader = match whole.get("Shader").or(whole.get("shaders")).unwrap_or(&whole) {
+        Value::Array(shaders) if shaders.len() == 1 => &shaders[0],
+        Value::Array(shaders) => {
+            return Err(refuse(&format_args!("it holds {} shaders, not one", shaders.len())).hint("export one shader to a file"));
+        }
+        shader => shader,
+    };
+    let tabs = shader.get("renderpass").ok_or_else(|| match shader["Error"].as_str() {
+        Some(answer) => refuse(&format_args!("it is the site's answer \"{answer}\"")),
+        None => refuse(&"it has no `renderpass`"),
+    })?;
+    Vec::deserialize(tabs).map_err(|error| refuse(&error))
+}
+
+fn pass_with_id(id: &Value) -> Option<&'static str> {
+    let index = PASS_IDS.iter().position(|&(number, text)| *id == number || *id == text || *id == number.to_string())?;
+    Some(BUFFERS.get(index).copied().unwrap_or(CUBE))
+}
+
+impl RenderPass {
+    fn pass_name(&self) -> Option<&'static str> {
+        match self.kind.as_str() {
+            "image" | "" => Some(PICTURE),
+            "cubemap" => Some(CUBE),
+            "buffer" => self.outputs.first().and_then(|output| pass_with_id(&output.id)).or_else(|| {
+                BUFFERS.into_iter().find(|buffer| self.name.to_lowercase().ends_with(&buffer[buffer.len() - 1..]))
+            }),
+            _ => None,
+        }
+    }
+}
+
+impl Input {
+    fn channel(&self, folders: &[&Path], host: &Host) -> Channel {
+        let kind = self.ctype.as_deref().or(self.kind.as_deref()).unwrap_or("texture");
+        let address = self.src.as_deref().or(self.filepath.as_deref()).unwrap_or_default();
+        let feed = match (kind, pass_with_id(&self.id)) {
+            ("buffer" | "cubemap", Some(pass)) => Feed::Pass(pass.to_owned()),
+            ("keyboard", _) => Feed::Keyboard,
+            ("texture" | "cubemap" | "volume", _) => stock(address, folders, host),
+            _ => Feed::Missing(format!("Shadertoy's {kind} input")),
+        };
+        let word = |key: &str| self.sampler[key].as_str().and_then(|word| word.parse().ok()).unwrap_or_default();
+        let flag = |key: &str| self.sampler.get(key).map(|value| *value == true || *value == "true");
+        let dimensions = Some(match kind {
+            "cubemap" => Dimensions::Cube,
+            "volume" => Dimensions::Volume,
+            _ => Dimensions::Flat,
+        });
+        let stated = Sampling { flip: flag("vflip"), srgb: flag("srgb"), dimensions, ..Sampling::default() };
+        Channel { feed, sampling: stated.or(word("filter")).or(word("wrap")) }
+    }
+}
+
+/// An export may come from anyone, so only plain names of its address are followed, and only below `folders`.
+fn stock(address: &str, folders: &[&Path], host: &Host) -> Feed {
+    let parts: Vec<&str> = address.split(['/', '\\', ':']).filter(|part| !part.trim_matches('.').is_empty()).collect();
+    let name = parts.last().copied().unwrap_or_default();
+    let mut places = folders.iter().flat_map(|folder| [folder.join(name), folder.join(parts.join("/"))]);
+    match places.find(|path| host.files.exists(path)) {
+        Some(path) => Feed::File(path),
+        None => Noise::standing_for(name).map_or_else(|| Feed::Missing(format!("Shadertoy's file {name}")), Feed::Noise),
+    }
+}

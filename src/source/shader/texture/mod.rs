@@ -1,0 +1,124 @@
+//! What a sampler reads: a file, another pass, or a texture that is made here.
+
+mod file;
+mod noise;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use noise::Noise;
+
+use super::Dialect;
+use super::plan::{CUBE, PICTURE};
+use super::setup::{Dimensions, Edges, Sampling, Smoothing};
+use crate::Result;
+use crate::draw::{Filter, Format, Sampler, Shape, Texture, Wrap};
+use crate::frame::Size;
+use crate::source::Host;
+
+/// A column for each key; rows for held, just pressed and toggled.
+const KEYBOARD_SIZE: Size = Size::new(256, 3);
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Feed {
+    File(PathBuf),
+    /// What the pass of this name has drawn.
+    Pass(String),
+    Noise(Noise),
+    /// Shadertoy's, with no key pressed.
+    Keyboard,
+    Black,
+    /// It says what belongs there, if anything does.
+    Missing(String),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Channel {
+    pub feed: Feed,
+    pub sampling: Sampling,
+}
+
+impl Feed {
+    /// A word that stands for a feed has had a preset's folder put before it, like any path.
+    pub fn named(path: &Path, is_pass: impl Fn(&str) -> bool) -> Self {
+        match path.file_name().and_then(|name| name.to_str()).unwrap_or_default() {
+            "keyboard" => Self::Keyboard,
+            "black" => Self::Black,
+            word if is_pass(word) => Self::Pass(word.to_owned()),
+            word => Noise::called(word).map_or_else(|| Self::File(path.to_owned()), Self::Noise),
+        }
+    }
+
+    pub fn default_sampling(&self, dialect: Dialect) -> Sampling {
+        let sampling = match self {
+            Self::Pass(name) if name == PICTURE && dialect == Dialect::Sandbox => Sampling::new(Smoothing::Nearest, Edges::Clamp),
+            Self::Pass(_) => Sampling::new(Smoothing::Linear, Edges::Clamp),
+            Self::Keyboard | Self::Black => Sampling::new(Smoothing::Nearest, Edges::Clamp),
+            _ => Sampling::new(Smoothing::Mipmap, Edges::Repeat),
+        };
+        let dimensions = match self {
+            Self::File(path) => file::dimensions(path),
+            Self::Pass(name) if name == CUBE => Dimensions::Cube,
+            Self::Noise(noise) => noise.dimensions(),
+            _ => Dimensions::Flat,
+        };
+        Sampling { dimensions: Some(dimensions), ..sampling }
+    }
+}
+
+impl fmt::Display for Feed {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::File(path) => path.display().fmt(out),
+            Self::Pass(name) => out.write_str(name),
+            Self::Noise(noise) => out.write_str(noise.name()),
+            Self::Keyboard => out.write_str("keyboard"),
+            Self::Black => out.write_str("black"),
+            Self::Missing(what) if what.is_empty() => out.write_str("nothing"),
+            Self::Missing(what) => write!(out, "{what}, which is missing"),
+        }
+    }
+}
+
+impl Channel {
+    pub fn of(pass: &str) -> Self {
+        Self { feed: Feed::Pass(pass.to_owned()), sampling: Sampling::default() }
+    }
+
+    pub fn unbound(is_black: bool) -> Self {
+        Self { feed: if is_black { Feed::Black } else { Feed::Missing(String::new()) }, sampling: Sampling::default() }
+    }
+
+    pub fn has_mipmaps(&self) -> bool {
+        self.sampling.smoothing == Some(Smoothing::Mipmap)
+    }
+
+    pub fn sampler(&self) -> Sampler {
+        let filter = if self.sampling.smoothing == Some(Smoothing::Nearest) { Filter::Nearest } else { Filter::Linear };
+        let wrap = match self.sampling.edges {
+            Some(Edges::Repeat) => Wrap::Repeat,
+            Some(Edges::Mirror) => Wrap::Mirror,
+            _ => Wrap::Clamp,
+        };
+        Sampler::new(filter, self.has_mipmaps().then_some(Filter::Linear), wrap)
+    }
+
+    /// The first level of a feed that is no pass.
+    pub fn load(&self, shape: Shape, host: &Host) -> Result<Texture> {
+        // A cube map's faces are defined top row first.
+        let flip = self.sampling.flip.unwrap_or(shape == Shape::Flat);
+        let bytes = if self.sampling.srgb == Some(true) { Format::Srgb8 } else { Format::Rgba8 };
+        match &self.feed {
+            Feed::File(path) => file::load(path, shape, bytes, flip, host),
+            Feed::Noise(noise) => noise.texture(shape, bytes, flip),
+            Feed::Keyboard => opaque_black(shape, KEYBOARD_SIZE),
+            _ => opaque_black(shape, Size::new(1, 1)),
+        }
+    }
+}
+
+fn opaque_black(shape: Shape, size: Size) -> Result<Texture> {
+    let mut texture = Texture::new(shape, Format::Rgba8, size, 1)?;
+    (0..texture.layers(0)).for_each(|layer| texture.layer_mut(0, layer).fill(u32::from_le_bytes([0, 0, 0, 255])));
+    Ok(texture)
+}
