@@ -6,6 +6,8 @@ use std::path::PathBuf;
 use clap::error::ContextKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
+use super::batch::Batch;
+use super::preview::Preview;
 use crate::Error;
 use crate::export::Job;
 
@@ -25,6 +27,12 @@ Examples:
   fragreel render rings.frag --duration loop --size 480 -o rings.gif -o rings.mp4
   fragreel render rings.frag --start 2 --samples 4 --set speed=0.5 -o still.png
   fragreel render sphere --format txt -o -";
+
+const BATCH_EXAMPLES: &str = "\
+Examples:
+  fragreel batch presets/
+  fragreel batch */index.html --preset common.toml --timeout 60 --gallery
+  fragreel batch presets/ --shard 2/8";
 
 /// Each heading of the help, with the first of the job's options that comes under it.
 const HEADINGS: [(&str, &str); 7] = [
@@ -57,6 +65,11 @@ pub enum Command {
     Render(Box<Request>),
     /// Show the built-in scenes
     List,
+    /// Export every preset in these folders, and any inputs named; what is up to date is skipped
+    #[command(after_help = BATCH_EXAMPLES)]
+    Batch(Box<Batch>),
+    /// Play an input in the terminal
+    Preview(Box<Preview>),
     /// Write a starter shader and its preset
     New {
         /// NAME.frag and NAME.toml are written
@@ -87,9 +100,18 @@ pub fn command() -> clap::Command {
         command.mut_args(|argument| {
             let first_under = HEADINGS.iter().find(|(first, _)| argument.get_id() == first);
             heading = first_under.map(|&(_, heading)| heading).or(heading);
+            let argument = argument.help_heading(heading);
+            // A switch that a preset may have turned on: `--color` alone, or `--color=false`.
+            if argument.get_value_names().is_some_and(|names| names == ["BOOL"]) {
+                return argument
+                    .num_args(0..=1)
+                    .require_equals(true)
+                    .default_missing_value("true")
+                    .hide_possible_values(true);
+            }
             // So that `--fps -1` is told its range, and `--start -1` works.
             let takes_values = argument.get_action().takes_values();
-            argument.help_heading(heading).allow_negative_numbers(takes_values)
+            argument.allow_negative_numbers(takes_values)
         })
     })
 }

@@ -8,6 +8,7 @@ use std::sync::{Arc, Mutex};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
+use unicode_width::UnicodeWidthStr;
 
 use crate::source::{Host, Message, Reporter};
 use crate::{Error, Result};
@@ -111,6 +112,16 @@ pub fn print(bytes: impl AsRef<[u8]>) -> Result<()> {
 /// A line on standard error. If that is closed, there is nobody to tell.
 pub fn say(line: impl Display) {
     writeln!(io::stderr(), "{}", printable(&line.to_string())).ok();
+}
+
+/// Rows in aligned columns.
+pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
+    let widths: [_; N] = std::array::from_fn(|column| rows.iter().map(|row| row[column].width()).max().unwrap_or(0));
+    let line = |row: &[String; N]| {
+        let cells = row.iter().zip(widths).map(|(cell, width)| cell.clone() + &" ".repeat(width - cell.width() + 2));
+        cells.collect::<String>().trim_end().to_owned() + "\n"
+    };
+    rows.iter().map(line).collect()
 }
 
 /// Messages quote other people's files and names, whose control characters must not drive the terminal.

@@ -1,5 +1,6 @@
 //! Ctrl-C, and requests to terminate.
 
+use super::preview::screen;
 use crate::encode::discard_unfinished;
 
 /// What shells report for a program that Ctrl-C ended.
@@ -10,8 +11,13 @@ pub fn watch() {
     ctrlc::set_handler(|| stop()).ok();
 }
 
-/// Leaves at once, and takes unfinished outputs along.
 pub fn stop() -> ! {
+    exit(INTERRUPTED)
+}
+
+/// Leaves at once, from any thread, with the terminal restored and unfinished outputs removed.
+pub fn exit(status: i32) -> ! {
+    let _no_more_frames = screen::release();
     discard_unfinished();
-    std::process::exit(INTERRUPTED)
+    std::process::exit(status)
 }

@@ -1,9 +1,12 @@
 //! The command line: commands, progress and messages.
 
 mod args;
+mod batch;
 mod console;
 mod interrupt;
+mod preview;
 mod render;
+mod spread;
 mod starter;
 
 use std::process::ExitCode;
@@ -15,13 +18,19 @@ use crate::export::schema;
 use crate::source::builtin::SCENES;
 use crate::{Error, ErrorKind, Result};
 use args::{Arguments, Command};
-use console::{Console, print};
+use console::{Console, print, table};
 
 /// How a command ended, when it has said all there is to say.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Verdict {
     Passed,
     Failed,
+}
+
+impl Verdict {
+    fn of(passed: bool) -> Self {
+        if passed { Self::Passed } else { Self::Failed }
+    }
 }
 
 pub fn main() -> ExitCode {
@@ -43,6 +52,8 @@ fn run(command: Command, console: &Console) -> Result<Verdict> {
     match command {
         Command::Render(request) => render::render(&request, console)?,
         Command::List => list(console)?,
+        Command::Batch(batch) => return batch.run(console),
+        Command::Preview(preview) => preview.run()?,
         Command::New { name } => starter::write(&name, console)?,
         Command::Schema => print(schema())?,
         Command::Completions { shell } => {
@@ -56,9 +67,9 @@ fn run(command: Command, console: &Console) -> Result<Verdict> {
 }
 
 fn list(console: &Console) -> Result<()> {
-    let lines = SCENES.iter().map(|scene| format!("{:<13}{}\n", scene.name, scene.description));
+    let lines = SCENES.iter().map(|scene| [scene.name, scene.description].map(str::to_owned));
     let scenes = SCENES.iter().map(|scene| json!({"name": scene.name, "description": scene.description}));
-    console.result(&lines.collect::<String>(), json!({"scenes": scenes.collect::<Vec<_>>()}))
+    console.result(&table(&lines.collect::<Vec<_>>()), json!({"scenes": scenes.collect::<Vec<_>>()}))
 }
 
 fn manual(folder: Option<&std::path::Path>) -> Result<()> {

@@ -1,6 +1,6 @@
 //! `render`: one input's exports.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::args::Request;
 use super::console::Console;
@@ -29,20 +29,6 @@ pub fn render(request: &Request, console: &Console) -> Result<()> {
 }
 
 pub fn report(outputs: &[Exported], console: &Console) -> Result<()> {
-    let files = outputs.iter().filter(|output| !output.target.is_stdout());
-    let paths: String = files.map(|output| format!("{}\n", output.target)).collect();
-    console.result(&paths, json!({"outputs": outputs.iter().map(describe).collect::<Vec<_>>()}))
-}
-
-fn describe(Exported { target, clip, bytes }: &Exported) -> Value {
-    json!({
-        "path": target.path().to_string_lossy(),
-        "format": target.format().name(),
-        "bytes": bytes,
-        "width": clip.size.width,
-        "height": clip.size.height,
-        "frames": clip.part.len(),
-        "start": clip.timeline.start,
-        "fps": clip.timeline.fps,
-    })
+    let files = outputs.iter().filter(|output| output.path != "-");
+    console.result(&files.map(|output| format!("{}\n", output.path)).collect::<String>(), json!({"outputs": outputs}))
 }

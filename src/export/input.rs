@@ -12,7 +12,7 @@ use crate::text::Mode;
 use crate::{Error, Result};
 
 /// The usual endings of shaders and pages.
-const ENDINGS: [&str; 8] = ["frag", "glsl", "fs", "fsh", "txt", "json", "html", "htm"];
+pub(super) const ENDINGS: [&str; 7] = ["frag", "glsl", "fs", "fsh", "json", "html", "htm"];
 
 #[derive(Clone, Copy)]
 pub enum Input {
@@ -125,28 +125,32 @@ impl Job {
     }
 
     pub(super) fn default_output(&self, input: &Path) -> PathBuf {
-        let mut path = self.output_folder().join(mirror(input));
+        let mut path = self.output_folder().join(confine(&stem(input)));
         path.as_mut_os_string().push(self.format.unwrap_or(Format::Gif).ending());
         path
     }
 }
 
-/// An input's path as one that stays inside any folder, and without its ending unless a neighbour would then share it.
-pub(super) fn mirror(input: &Path) -> PathBuf {
+/// Any path as one that stays inside the folder that it is joined to. Different paths stay different.
+pub(super) fn confine(path: &Path) -> PathBuf {
     let here = std::env::current_dir().unwrap_or_default();
-    let parts = input.strip_prefix(here).unwrap_or(input).components().filter_map(|part| match part {
+    let parts = path.strip_prefix(here).unwrap_or(path).components().filter_map(|part| match part {
         Component::Normal(name) => Some(name.to_owned()),
         Component::CurDir => None,
         Component::ParentDir => Some("_up".into()),
         Component::RootDir => Some("_root".into()),
         Component::Prefix(drive) => Some(drive.as_os_str().to_string_lossy().replace([':', '\\', '?'], "_").into()),
     });
-    let mirrored: PathBuf = parts.collect();
+    parts.collect()
+}
+
+/// Without its ending, unless a neighbour would then share the name.
+pub(super) fn stem(input: &Path) -> PathBuf {
     let is_neighbour = |ending: &&str| {
         input.extension().is_some_and(|own| !own.eq_ignore_ascii_case(ending)) && input.with_extension(ending).is_file()
     };
     let is_shared = !matches!(Input::of(input), Input::Preset) && ENDINGS.iter().any(is_neighbour);
-    if is_shared { mirrored } else { mirrored.with_extension("") }
+    if is_shared { input.to_owned() } else { input.with_extension("") }
 }
 
 /// Says more than "cannot read" where the likely slip is known.

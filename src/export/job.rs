@@ -99,7 +99,7 @@ pub struct Job {
     #[cfg_attr(feature = "cli", arg(long))]
     pub theme: Option<Theme>,
     /// Colour the characters [default: only in blocks mode]
-    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
     pub color: Option<bool>,
     /// A monospace TrueType or OpenType font [default: DejaVu Sans Mono]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
@@ -171,7 +171,7 @@ pub struct Job {
     #[cfg_attr(feature = "cli", arg(long, value_name = "BYTES"))]
     pub script_memory: Option<ByteSize>,
     /// Show what the page logs
-    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
     pub console: Option<bool>,
 
     /// auto (the fastest CPU engine), jit, jit-avx2, interpreter or gpu [default: auto]
@@ -195,6 +195,9 @@ pub struct TestSettings {
     #[serde(deserialize_with = "spelling::list")]
     #[schemars(with = "OneOrMany<Seconds>")]
     pub at: Vec<Seconds>,
+    /// The size of the references, where the job's own would make them large
+    #[cfg_attr(feature = "cli", arg(skip))]
+    pub size: Option<SizeRequest>,
     /// By how many levels of 255 a channel may differ before its pixel counts [default: 0]
     #[cfg_attr(feature = "cli", arg(long, value_name = "LEVELS"))]
     pub tolerance: Option<u8>,
@@ -202,7 +205,7 @@ pub struct TestSettings {
     #[cfg_attr(feature = "cli", arg(long))]
     pub share: Option<f64>,
     /// Do not count pixels on antialiased edges
-    #[cfg_attr(feature = "cli", arg(long, num_args = 0..=1, require_equals = true, default_missing_value = "true"))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
     pub ignore_antialiasing: Option<bool>,
 }
 
@@ -219,7 +222,7 @@ macro_rules! layer {
 
 impl TestSettings {
     pub fn over(self, base: Self) -> Self {
-        layer!(self over base; tolerance share ignore_antialiasing; at;)
+        layer!(self over base; size tolerance share ignore_antialiasing; at;)
     }
 }
 

@@ -1,6 +1,7 @@
 //! Jobs, and the pipeline that joins a source to its outputs.
 
 mod average;
+pub mod batch;
 mod input;
 mod job;
 mod preset;

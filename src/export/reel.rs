@@ -43,7 +43,6 @@ struct Text {
     typesetter: Typesetter,
     painter: Option<Painter>,
     wanted: bool,
-    /// The terminal columns and rows.
     screen: Size,
 }
 
@@ -77,13 +76,18 @@ impl<'a> Reel<'a> {
         Ok(reel)
     }
 
+    /// In a text mode, the terminal columns and rows that a frame fills.
+    pub fn screen(&self) -> Option<Size> {
+        self.text.as_ref().map(|text| text.screen)
+    }
+
     /// What a sink is told to expect.
     pub fn clip(&self, timeline: Timeline) -> Clip {
         let size = self.text.as_ref().map_or(self.lattice.samples, |text| text.typesetter.layout().canvas);
         let shows_through = self.text.is_some() || !self.source.info().opaque;
         Clip {
             transparent: self.background == Background::Transparent && shows_through,
-            grid: self.text.as_ref().map(|text| text.screen),
+            grid: self.screen(),
             ..Clip::new(size, timeline)
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
 
 use super::timing::Timing;
 use super::{Forms, Job, Reel};
@@ -11,11 +12,32 @@ use crate::source::{Files, Host, Source};
 use crate::{Error, Result};
 
 /// An output that has been written.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Exported {
-    pub target: Target,
-    pub clip: Clip,
+    /// As it is shown; `-` is standard output.
+    pub path: String,
+    pub format: String,
     pub bytes: u64,
+    pub width: u32,
+    pub height: u32,
+    pub frames: usize,
+    pub start: f64,
+    pub fps: f64,
+}
+
+impl Exported {
+    fn new(target: &Target, clip: &Clip, bytes: u64) -> Self {
+        Self {
+            path: target.path().display().to_string(),
+            format: target.format().to_string(),
+            bytes,
+            width: clip.size.width,
+            height: clip.size.height,
+            frames: clip.part.len(),
+            start: clip.timeline.start,
+            fps: clip.timeline.fps,
+        }
+    }
 }
 
 struct Output {
@@ -76,7 +98,7 @@ impl Job {
         let finish = |Output { target, clip, sink, .. }| {
             let written = sink.finish()?;
             written.notes.iter().for_each(|note| host.reporter.note(note));
-            Ok(Exported { target, clip, bytes: written.bytes })
+            Ok(Exported::new(&target, &clip, written.bytes))
         };
         outputs.into_iter().map(finish).collect()
     }

@@ -46,10 +46,6 @@ impl Timing {
         Ok(Self { start, fps, seconds, loops, explicit: job.frames.is_some() || job.duration.is_some() })
     }
 
-    pub fn timeline(self) -> Result<Timeline> {
-        self.at_most(f64::INFINITY)
-    }
-
     pub fn timeline_for(self, format: Format, reporter: &Reporter) -> Result<Timeline> {
         let highest = format.highest_rate().unwrap_or(f64::INFINITY);
         let timeline = self.at_most(highest)?;
@@ -73,6 +69,13 @@ impl Timing {
             return Err(Error::usage(format!("{seconds} s at {fps} fps passes the limit of {MAX_FRAMES} frames")));
         }
         Ok(Timeline { start: self.start, fps, frames: frames as usize })
+    }
+}
+
+impl Job {
+    /// The frames that it asks of this source, in a format with no limits of its own.
+    pub fn timeline(&self, source: &dyn Source, reporter: &Reporter) -> Result<Timeline> {
+        Timing::new(self, source)?.timeline_for(Format::Raw, reporter)
     }
 }
 

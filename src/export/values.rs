@@ -108,8 +108,8 @@ impl Shard {
     }
 
     /// Jobs are dealt in turn, since neighbours tend to cost alike.
-    pub fn takes(self, job: usize) -> bool {
-        job % self.count as usize == self.index as usize - 1
+    pub fn deal<T>(self, jobs: Vec<T>) -> Vec<T> {
+        jobs.into_iter().skip(self.index as usize - 1).step_by(self.count as usize).collect()
     }
 
     pub fn index(self) -> u32 {

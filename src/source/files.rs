@@ -44,6 +44,12 @@ impl Files {
         found
     }
 
+    /// Of the file's contents, which are read only the first time.
+    pub fn hash(&self, path: &Path) -> Option<blake3::Hash> {
+        let known = || self.0.lock().expect("no panic while recording").get(path).copied();
+        known().unwrap_or_else(|| self.read(path).ok().and_then(|_| known()?))
+    }
+
     pub fn records(&self) -> Vec<FileRecord> {
         let seen = self.0.lock().expect("no panic while recording");
         seen.iter().map(|(path, &hash)| FileRecord { path: path.clone(), hash }).collect()

@@ -35,6 +35,7 @@ impl Layout {
     ) -> Result<Self> {
         let picture = size.map_or(Ok(info.size), |size| size.resolve(info.size))?;
         let wide = mode.columns_per_cell();
+        let is_bounded = size.is_some() && (grid.is_none() || font_size.is_none());
         let font_size = font_size.unwrap_or_else(|| match size.zip(grid) {
             Some((size, grid)) => {
                 let height = size.height.zip(grid.height).map_or(u32::MAX, |(pixels, rows)| pixels / rows.max(1));
@@ -59,7 +60,7 @@ impl Layout {
         };
         let rows = grid.and_then(|grid| grid.height).unwrap_or_else(|| {
             let rows = (width_of(columns) / picture.aspect() / f64::from(cell.height) + spare / down).round() as u32;
-            rows.min(size.map_or(u32::MAX, |_| picture.height / cell.height)).max(1)
+            if is_bounded { rows.min(picture.height / cell.height) } else { rows }.max(1)
         });
         let fixed_rows = grid.is_some_and(|grid| grid.height.is_some());
         let grid = Size::new(columns, rows).checked()?;

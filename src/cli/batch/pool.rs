@@ -1,0 +1,124 @@
+//! Shares jobs between worker processes, and outlives any that crashes or overruns.
+
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use crossbeam_channel::{Receiver, RecvTimeoutError};
+
+use super::Row;
+use super::worker::{self, Event, Order};
+use crate::Error;
+use crate::cli::console::Console;
+use crate::cli::spread::{cores, spread};
+use crate::export::batch::{Entry, Outcome};
+use crate::source::Message;
+
+/// Every worker may use all cores, so a large job left at the end still does. A few at once fill the gaps that
+/// compiling and writing leave; more would only take memory.
+const MOST_WORKERS: usize = 8;
+/// For a worker to remove its unfinished outputs.
+const GRACE: Duration = Duration::from_secs(2);
+
+pub fn run(entries: &[&Entry], threads: Option<u32>, timeout: Option<Duration>, console: &Console) -> Vec<Row> {
+    // Several workers would together pass a limit on threads.
+    let workers =
+        if threads.is_some_and(|threads| (threads as usize) < cores()) { 1 } else { cores().min(MOST_WORKERS) };
+    let (total, done) = (100 * entries.len(), Mutex::new(0));
+    console.show(Message::Progress { done: 0, total });
+    spread(entries, workers, |worker: &mut Option<Worker>, entry| {
+        let (began, name, mut reached) = (Instant::now(), entry.name(), 0);
+        let mut advance = |percent: usize| {
+            let mut done = done.lock().expect("no panic while counting");
+            *done += percent.saturating_sub(reached);
+            reached = reached.max(percent);
+            console.show(Message::Progress { done: *done, total });
+        };
+        console.show(Message::Status(&name));
+        let listen = |event| match event {
+            Event::Percent(percent) => advance(percent),
+            Event::Warning(text) => console.show(Message::Warning(&format!("{name}: {text}"))),
+            Event::Note(text) => console.show(Message::Note(&format!("{name}: {text}"))),
+            Event::Done(_) => {}
+        };
+        let outcome = attempt(worker, entry, timeout, listen).unwrap_or_else(|error| Outcome::failed(&error));
+        advance(100);
+        Row { outcome, time: began.elapsed() }
+    })
+}
+
+/// The worker goes back into its slot only if it finished the job.
+fn attempt(
+    slot: &mut Option<Worker>,
+    entry: &Entry,
+    timeout: Option<Duration>,
+    mut listen: impl FnMut(Event),
+) -> crate::Result<Outcome> {
+    let unavailable = |cause| Error::failed(format!("cannot start a process for it: {cause}"));
+    let mut worker = slot.take().map_or_else(Worker::start, Ok).map_err(unavailable)?;
+    worker.send(&Order { origin: entry.origin.clone().into(), position: entry.position });
+    let (began, timeout) = (Instant::now(), timeout.unwrap_or(Duration::MAX));
+    loop {
+        match worker.events.recv_timeout(timeout.saturating_sub(began.elapsed())) {
+            Ok(Event::Done(outcome)) => {
+                *slot = Some(worker);
+                return Ok(outcome);
+            }
+            Ok(event) => listen(event),
+            Err(RecvTimeoutError::Timeout) => {
+                return Err(Error::failed(format!("it passed the timeout of {} s", timeout.as_secs_f64())));
+            }
+            Err(RecvTimeoutError::Disconnected) => return Err(worker.autopsy()),
+        }
+    }
+}
+
+struct Worker {
+    process: Child,
+    events: Receiver<Event>,
+    /// Its standard error.
+    log: File,
+}
+
+impl Worker {
+    fn start() -> io::Result<Self> {
+        let log = tempfile::tempfile()?;
+        let mut command = Command::new(std::env::current_exe()?);
+        command.args(std::env::args_os().skip(1)).env(worker::VARIABLE, "1");
+        let mut process = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(log.try_clone()?).spawn()?;
+        let lines = BufReader::new(process.stdout.take().expect("it is piped")).lines().map_while(Result::ok);
+        let (sender, events) = crossbeam_channel::unbounded();
+        // Drivers print lines of their own.
+        let mut parsed = lines.filter_map(|line| serde_json::from_str(&line).ok());
+        std::thread::spawn(move || parsed.try_for_each(|event| sender.send(event)).is_ok());
+        Ok(Self { process, events, log })
+    }
+
+    /// If the worker has died, its events end, which is where that is noticed.
+    fn send(&mut self, order: &Order) {
+        if let Some(input) = &mut self.process.stdin {
+            input.write_all(format!("{}\n", serde_json::json!(order)).as_bytes()).ok();
+        }
+    }
+
+    fn autopsy(&mut self) -> Error {
+        const MOST_BYTES: u64 = 4096;
+        let how = self.process.wait().map_or_else(|cause| cause.to_string(), |status| status.to_string());
+        let mut said = Vec::new();
+        self.log.rewind().and_then(|()| (&self.log).take(MOST_BYTES).read_to_end(&mut said)).ok();
+        let error = Error::failed(format!("it crashed ({how})"));
+        if said.is_empty() { error } else { error.hint(String::from_utf8_lossy(&said).trim()) }
+    }
+}
+
+impl Drop for Worker {
+    fn drop(&mut self) {
+        drop(self.process.stdin.take());
+        let deadline = Instant::now() + GRACE;
+        while self.events.recv_deadline(deadline).is_ok() {}
+        self.process.kill().ok();
+        self.process.wait().ok();
+    }
+}
