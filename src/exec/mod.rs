@@ -1,1 +1,178 @@
-//! Runs IR on the CPU.
+//! Runs IR on the CPU, 64 lanes at a time.
+//!
+//! A program is optimised, its uniform-only work is split off (`setup`), and the rest becomes a `tape` of masked vector
+//! instructions. The interpreter runs that tape, and the JIT translates it, so the two agree to the bit.
+
+mod interpreter;
+#[cfg(target_arch = "x86_64")]
+mod jit;
+mod setup;
+mod tape;
+
+use bytemuck::{Pod, Zeroable};
+use smallvec::SmallVec;
+
+use crate::ir::{self, Program, SampleExpander, SourceLine, Target};
+use crate::{Error, Result};
+use interpreter::Interpreter;
+use setup::Setup;
+use tape::{Summary, Tape};
+
+/// Lanes 4q to 4q + 3 are a quad: (x, y), (x + 1, y), (x, y + 1) and (x + 1, y + 1).
+pub const LANES: usize = 64;
+
+/// The operations that a pixel may take. The heaviest real shaders take about a fiftieth of it.
+const BUDGET: i64 = 1 << 29;
+
+/// One word for each lane.
+#[repr(C, align(64))]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+pub struct Row(pub [u32; LANES]);
+
+impl Row {
+    pub const ZERO: Row = Row([0; LANES]);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Engine {
+    /// The JIT where the CPU has AVX2 and FMA, and the interpreter elsewhere.
+    #[default]
+    Auto,
+    /// With AVX-512 where the CPU has it.
+    Jit,
+    JitAvx2,
+    Interpreter,
+}
+
+impl Engine {
+    pub fn is_available(self) -> bool {
+        matches!(self, Engine::Auto | Engine::Interpreter) || has_avx2()
+    }
+}
+
+fn has_avx2() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return is_x86_feature_detected!("avx2") && is_x86_feature_detected!("fma");
+    #[cfg(not(target_arch = "x86_64"))]
+    false
+}
+
+/// A pixel or vertex used up its budget.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Runaway {
+    /// The loop that went round most often. Its line is 0 if only calls took the time.
+    pub line: SourceLine,
+}
+
+/// A thread's scratch memory, for any kernel.
+#[derive(Default)]
+pub struct Workspace(Vec<Row>);
+
+impl Workspace {
+    fn words(&mut self, count: usize) -> &mut [u32] {
+        let rows = count.div_ceil(LANES);
+        if self.0.len() < rows {
+            self.0.resize(rows, Row::ZERO);
+        }
+        bytemuck::cast_slice_mut(&mut self.0)
+    }
+}
+
+pub struct Kernel {
+    setup: Setup,
+    summary: Summary,
+    code: Code,
+}
+
+enum Code {
+    Interpreted(Interpreter),
+    #[cfg(target_arch = "x86_64")]
+    Native(jit::Native),
+}
+
+impl Code {
+    fn of(tape: &Tape, engine: Engine) -> Result<Self> {
+        #[cfg(target_arch = "x86_64")]
+        if engine != Engine::Interpreter && has_avx2() {
+            match jit::Native::compile(tape, engine != Engine::JitAvx2) {
+                Ok(native) => return Ok(Code::Native(native)),
+                // Some systems forbid executable memory; the interpreter gives the same picture.
+                Err(_) if engine == Engine::Auto => {}
+                Err(cause) => return Err(Error::failed(format!("the system refuses executable memory: {cause}"))),
+            }
+        }
+        if !engine.is_available() {
+            return Err(Error::usage("the JIT needs an x86-64 CPU with AVX2 and FMA").hint("leave out --backend"));
+        }
+        Ok(Code::Interpreted(Interpreter::compile(tape)))
+    }
+}
+
+impl Kernel {
+    pub fn compile(program: &Program, samples: SampleExpander<'_>, engine: Engine) -> Result<Self> {
+        ir::with_deep_stack(|| Self::compile_as_it_is(&ir::optimize(program, Target::Cpu(samples)), engine))
+    }
+
+    fn compile_as_it_is(program: &Program, engine: Engine) -> Result<Self> {
+        let (tape, setup) = tape::write(program)?;
+        Ok(Self { code: Code::of(&tape, engine)?, setup, summary: tape.summary })
+    }
+
+    /// Whether anything that the outputs depend on reads this input.
+    pub fn reads_input(&self, slot: u32) -> bool {
+        self.summary.inputs.contains(&slot)
+    }
+
+    /// If not, lanes need not be quads.
+    pub fn uses_derivatives(&self) -> bool {
+        self.summary.uses_derivatives
+    }
+
+    /// Does the work that all lanes share. Missing uniform words and buffers read as zero.
+    pub fn bind<'a>(&'a self, uniforms: &[u32], buffers: &[&'a [u32]]) -> Bound<'a> {
+        let (words, memories) = self.setup.run(uniforms, buffers);
+        Bound { kernel: self, words, memories }
+    }
+}
+
+/// A kernel with its uniforms and buffers.
+pub struct Bound<'a> {
+    kernel: &'a Kernel,
+    words: Vec<u32>,
+    memories: Memories<'a>,
+}
+
+/// The tables and buffers that a kernel reads, none of them empty.
+type Memories<'a> = SmallVec<[&'a [u32]; 4]>;
+
+impl Bound<'_> {
+    /// Runs at least the first `lanes` lanes, and perhaps all. There is no mask: give idle lanes a real quad's inputs.
+    ///
+    /// # Panics
+    /// If an input or output that the program names is missing.
+    pub fn run(
+        &self,
+        workspace: &mut Workspace,
+        inputs: &[Row],
+        outputs: &mut [Row],
+        lanes: usize,
+    ) -> Result<(), Runaway> {
+        let summary = &self.kernel.summary;
+        assert!(inputs.len() >= summary.input_rows && outputs.len() >= summary.output_rows && lanes <= LANES);
+        let has_ended = match &self.kernel.code {
+            Code::Interpreted(interpreter) => interpreter.run(self, workspace, inputs, outputs),
+            // SAFETY: `bind` made the words for this kernel, and borrows the memories whose addresses they hold.
+            // The rows were just counted.
+            #[cfg(target_arch = "x86_64")]
+            Code::Native(native) => unsafe { native.run(&self.words, workspace, inputs, outputs, lanes) },
+        };
+        if has_ended {
+            return Ok(());
+        }
+        // Both engines count each loop's rounds at the start of the workspace.
+        let rounds = workspace.words(summary.loops.len()).iter().zip(&summary.loops);
+        Err(Runaway {
+            line: rounds.max_by_key(|(rounds, _)| **rounds).map(|(_, line)| line.clone()).unwrap_or_default(),
+        })
+    }
+}

@@ -125,7 +125,8 @@ macro_rules! operations {
     )*};
 }
 
-fn padded(operands: &[Value]) -> [Value; 3] {
+/// Three operands, the first standing in for those that are missing.
+pub(crate) fn padded<T: Copy>(operands: &[T]) -> [T; 3] {
     std::array::from_fn(|position| *operands.get(position).unwrap_or(&operands[0]))
 }
 

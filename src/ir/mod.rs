@@ -10,6 +10,7 @@ mod optimize;
 mod program;
 mod simplify;
 
+pub(crate) use builder::padded;
 pub use builder::{Builder, Operand};
 pub use op::{Axis, Math, Memory, Op, Primitive, Value, VariableId};
 pub(crate) use op::{primitives, truncate};

@@ -1,0 +1,305 @@
+//! Keeps pieces in machine registers, in one pass: when one is needed, the piece that is read furthest ahead gives way.
+
+use smallvec::SmallVec;
+
+use super::machine::{Frame, INPUTS, Machine, Physical, SHARED};
+use super::schedule::{NEVER, Piece, Reads, Turn};
+use super::x86::{Address, Assembler, Operand};
+use crate::exec::tape::{Kind, Register, Slots, Tape};
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Held {
+    piece: Piece,
+    /// Whether its slot is out of date.
+    is_dirty: bool,
+}
+
+/// What every register holds at one point of the code.
+#[derive(Clone, Copy)]
+pub struct Contents([Option<Held>; Physical::COUNT]);
+
+impl Contents {
+    pub const EMPTY: Contents = Contents([None; Physical::COUNT]);
+
+    fn held(&self) -> impl Iterator<Item = (Physical, Held)> + use<> {
+        self.0.into_iter().zip(0..).filter_map(|(held, number)| Some((Physical(number), held?)))
+    }
+
+    fn find(&self, piece: Piece) -> Option<(Physical, Held)> {
+        self.held().find(|(_, held)| held.piece == piece)
+    }
+}
+
+pub struct Registers<'a> {
+    pub machine: Machine,
+    pub tape: &'a Tape,
+    pub frame: Frame,
+    slots: &'a Slots,
+    reads: Reads,
+    contents: Contents,
+    /// The inverse of `contents`.
+    places: Vec<Option<Physical>>,
+    /// When each register's piece is next read.
+    next_reads: [u32; Physical::COUNT],
+    /// For each tape register, whether a loop or a caller reads it after the last instruction that does.
+    outlives_reads: Vec<bool>,
+    /// A bit for each register that this turn is using.
+    in_use: u64,
+    now: u32,
+    turn: Turn,
+}
+
+impl<'a> Registers<'a> {
+    pub fn new(tape: &'a Tape, slots: &'a Slots, frame: Frame, turns: &[Turn]) -> Self {
+        let mut last_reads = vec![0; tape.registers.len()];
+        for (instruction, position) in tape.instructions.iter().zip(0..) {
+            let mentioned = instruction.sources().into_iter().chain(instruction.destinations().iter().copied());
+            mentioned.for_each(|register| last_reads[register.0 as usize] = position);
+        }
+        Self {
+            machine: Machine { asm: Assembler::default(), isa: frame.isa },
+            tape,
+            frame,
+            slots,
+            reads: Reads::of(tape, turns, frame.parts),
+            contents: Contents::EMPTY,
+            places: vec![None; Piece::count(tape)],
+            next_reads: [NEVER; Physical::COUNT],
+            outlives_reads: slots
+                .lifetimes
+                .iter()
+                .zip(last_reads)
+                .map(|(lifetime, read)| lifetime.last > read)
+                .collect(),
+            in_use: 0,
+            now: 0,
+            turn: turns[0],
+        }
+    }
+
+    pub fn begin(&mut self, now: u32, turn: Turn) {
+        (self.now, self.turn) = (now, turn);
+    }
+
+    /// Ends the use of the registers taken so far, and frees those whose pieces are done with.
+    pub fn release(&mut self) {
+        while self.in_use != 0 {
+            let register = Physical(self.in_use.trailing_zeros() as u8);
+            self.in_use &= self.in_use - 1;
+            if self.is_expendable(register) {
+                self.forget(register);
+            }
+        }
+    }
+
+    pub fn part(&self) -> u32 {
+        self.turn.part
+    }
+
+    /// The register's piece for this turn.
+    pub fn piece(&self, register: Register) -> Piece {
+        Piece::of(self.tape, register, self.turn.part)
+    }
+
+    fn home(&self, piece: Piece) -> Address {
+        let slot = self.slots.slots[piece.register().0 as usize];
+        match self.tape.kind(piece.register()) {
+            Kind::Shared(word) => SHARED.at(4 * word),
+            Kind::Input(row) => self.frame.row(INPUTS, row, piece.part()),
+            Kind::Narrow => self.frame.narrow_slot(slot),
+            Kind::Wide => self.frame.wide_slot(slot, piece.part()),
+        }
+    }
+
+    fn is_shared(&self, piece: Piece) -> bool {
+        matches!(self.tape.kind(piece.register()), Kind::Shared(_))
+    }
+
+    fn is_bool(&self, piece: Piece) -> bool {
+        self.tape.registers[piece.register().0 as usize].is_bool
+    }
+
+    fn is_alive_at(&self, piece: Piece, position: u32) -> bool {
+        self.slots.lifetimes[piece.register().0 as usize].last >= position
+    }
+
+    /// Whether nothing after this turn reads what the register holds.
+    pub fn is_expendable(&self, register: Physical) -> bool {
+        self.contents.0[usize::from(register.0)].is_none_or(|held| {
+            self.next_reads[usize::from(register.0)] == NEVER && !self.outlives_reads[held.piece.register().0 as usize]
+        })
+    }
+
+    pub fn place(&self, piece: Piece) -> Option<Physical> {
+        self.places[piece.index()]
+    }
+
+    fn forget(&mut self, register: Physical) {
+        if let Some(held) = self.contents.0[usize::from(register.0)].take() {
+            self.places[held.piece.index()] = None;
+        }
+    }
+
+    fn hold(&mut self, register: Physical, held: Held) {
+        self.contents.0[usize::from(register.0)] = Some(held);
+        self.places[held.piece.index()] = Some(register);
+        self.next_reads[usize::from(register.0)] = self.reads.next(held.piece, self.now);
+    }
+
+    fn write_back(&mut self, register: Physical) {
+        if let Some(Held { piece, is_dirty: true }) = self.contents.0[usize::from(register.0)] {
+            self.machine.store(self.home(piece), register);
+            self.contents.0[usize::from(register.0)] = Some(Held { piece, is_dirty: false });
+        }
+    }
+
+    pub fn fill(&mut self, register: Physical, piece: Piece) {
+        match self.place(piece) {
+            Some(from) => self.machine.copy(register, from.direct()),
+            None => self.fill_from_home(register, piece),
+        }
+    }
+
+    fn fill_from_home(&mut self, register: Physical, piece: Piece) {
+        let home = self.home(piece);
+        if self.is_shared(piece) {
+            self.machine.broadcast(register, home)
+        } else {
+            self.machine.copy(register, Operand::Memory(home))
+        }
+    }
+
+    /// An empty register, for this turn.
+    pub fn temporary(&mut self, is_bool: bool) -> Physical {
+        let (mut best, mut best_distance) = (None, 0);
+        for number in self.frame.isa.registers(is_bool).filter(|number| self.in_use >> number & 1 == 0) {
+            let Some(held) = self.contents.0[usize::from(number)] else {
+                best = Some(number);
+                break;
+            };
+            // A clean piece needs no store, so it gives way sooner.
+            let distance =
+                u64::from(self.next_reads[usize::from(number)].saturating_sub(self.now)) << u8::from(!held.is_dirty);
+            if distance >= best_distance {
+                (best, best_distance) = (Some(number), distance);
+            }
+        }
+        let register = Physical(best.expect("no turn uses every register"));
+        self.write_back(register);
+        self.forget(register);
+        self.in_use |= 1 << register.0;
+        register
+    }
+
+    /// Keeps the piece where it is for this turn, if it is in a register.
+    pub fn pin(&mut self, piece: Piece) -> Option<Physical> {
+        let register = self.place(piece)?;
+        self.in_use |= 1 << register.0;
+        self.next_reads[usize::from(register.0)] = self.reads.next(piece, self.now);
+        Some(register)
+    }
+
+    pub fn in_register(&mut self, piece: Piece) -> Physical {
+        self.pin(piece).unwrap_or_else(|| {
+            let register = self.temporary(self.is_bool(piece));
+            self.fill_from_home(register, piece);
+            self.hold(register, Held { piece, is_dirty: false });
+            register
+        })
+    }
+
+    /// Leaves the piece in memory unless it is soon read again.
+    pub fn anywhere(&mut self, piece: Piece) -> Operand {
+        const SOON: u32 = 12;
+        let is_mask = self.is_bool(piece) && Physical(self.frame.isa.registers(true).start).is_mask();
+        if self.place(piece).is_some()
+            || is_mask
+            || self.is_shared(piece)
+            || self.reads.next(piece, self.now) <= self.now + SOON
+        {
+            return self.in_register(piece).direct();
+        }
+        Operand::Memory(self.home(piece))
+    }
+
+    /// A register for `piece`, which may be that of an operand that this turn has finished with.
+    pub fn destination(&mut self, piece: Piece) -> Physical {
+        let is_bool = self.is_bool(piece);
+        let spent = |&register: &Physical| self.in_use >> register.0 & 1 == 1 && self.is_expendable(register);
+        let reused = self.place(piece).or_else(|| self.frame.isa.registers(is_bool).map(Physical).find(spent));
+        let register = reused.unwrap_or_else(|| self.temporary(is_bool));
+        self.define(piece, register);
+        register
+    }
+
+    /// Records that the register now holds a new value of the piece.
+    pub fn define(&mut self, piece: Piece, register: Physical) {
+        self.place(piece).into_iter().chain([register]).for_each(|old| self.forget(old));
+        self.hold(register, Held { piece, is_dirty: true });
+        self.in_use |= 1 << register.0;
+    }
+
+    pub fn contents(&self) -> Contents {
+        self.contents
+    }
+
+    /// Goes on from a point where the registers hold `contents`, less what is dead.
+    pub fn resume(&mut self, contents: Contents) {
+        (0..Physical::COUNT as u8).for_each(|number| self.forget(Physical(number)));
+        for (register, held) in contents.held() {
+            if self.is_alive_at(held.piece, self.turn.position) {
+                self.hold(register, held);
+            }
+        }
+    }
+
+    /// Settles what the registers hold each time round a loop that ends at turn `end`: only what it soon reads, and
+    /// dirty only if the loop writes it.
+    pub fn enter_loop(&mut self, end: u32, is_written: impl Fn(Register) -> bool) {
+        for (register, held) in self.contents.held() {
+            let is_written = is_written(held.piece.register());
+            let is_kept = self.next_reads[usize::from(register.0)] <= end.min(self.now + super::knob("LOOPKEEP", 200));
+            if !is_kept || !is_written {
+                self.write_back(register);
+            }
+            match (is_kept, is_written) {
+                (false, _) => self.forget(register),
+                (true, is_dirty) => self.hold(register, Held { is_dirty, ..held }),
+            }
+        }
+    }
+
+    /// Writes the code that gets from one set of contents to another, for what is alive at `position`.
+    pub fn conform(&mut self, from: Contents, to: Contents, position: u32) {
+        let mut moves: SmallVec<[(Physical, Physical, Piece); 8]> = SmallVec::new();
+        let mut loads: SmallVec<[(Physical, Piece); 16]> = to
+            .held()
+            .filter(|(_, held)| from.find(held.piece).is_none())
+            .map(|(register, held)| (register, held.piece))
+            .collect();
+        for (register, Held { piece, is_dirty }) in from.held() {
+            let there = to.find(piece);
+            if is_dirty && self.is_alive_at(piece, position) && there.is_none_or(|(_, held)| !held.is_dirty) {
+                self.machine.store(self.home(piece), register);
+            }
+            moves.extend(there.filter(|&(target, _)| target != register).map(|(target, _)| (target, register, piece)));
+        }
+        while !moves.is_empty() {
+            match moves.iter().position(|&(target, ..)| moves.iter().all(|&(_, source, _)| source != target)) {
+                Some(free) => {
+                    let (target, source, _) = moves.swap_remove(free);
+                    self.machine.copy(target, source.direct());
+                }
+                None => {
+                    // A cycle, which one piece leaves by way of its home.
+                    let (target, source, piece) = moves.swap_remove(0);
+                    if from.find(piece).is_some_and(|(_, held)| held.is_dirty) {
+                        self.machine.store(self.home(piece), source);
+                    }
+                    loads.push((target, piece));
+                }
+            }
+        }
+        loads.into_iter().for_each(|(register, piece)| self.fill_from_home(register, piece));
+    }
+}

@@ -1,0 +1,173 @@
+//! A program as a flat list of vector instructions, with control flow turned into masks and jumps.
+
+mod control;
+mod lifetimes;
+mod spread;
+mod writer;
+
+use smallvec::SmallVec;
+
+use super::setup::Place;
+use crate::ir::{Primitive, SourceLine};
+pub(super) use lifetimes::Slots;
+pub(super) use writer::write;
+
+pub(super) struct Tape {
+    /// The entry comes first.
+    pub instructions: Vec<Instruction>,
+    pub registers: Vec<RegisterInfo>,
+    pub labels: u32,
+    /// The rows that the variables in memory take.
+    pub memory_rows: u32,
+    pub shared_words: u32,
+    pub summary: Summary,
+}
+
+#[derive(Default)]
+pub(super) struct Summary {
+    pub inputs: Vec<u32>,
+    pub input_rows: usize,
+    pub output_rows: usize,
+    pub uses_derivatives: bool,
+    /// By counter.
+    pub loops: Vec<SourceLine>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Register(pub u32);
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) struct Label(pub u32);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RegisterInfo {
+    pub kind: Kind,
+    #[cfg_attr(not(target_arch = "x86_64"), expect(dead_code))]
+    pub is_bool: bool,
+    /// A parameter or result of a function, which lives throughout.
+    pub is_pinned: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    /// This word of the setup's.
+    Shared(u32),
+    /// The same in every lane, such as a loop's counter, and so computed once for all.
+    Narrow,
+    Wide,
+    /// This row of the inputs.
+    Input(u32),
+}
+
+impl Kind {
+    pub fn is_wide(self) -> bool {
+        matches!(self, Kind::Wide | Kind::Input(_))
+    }
+}
+
+/// Every index has been clamped by earlier instructions.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Instruction {
+    /// Never `Not`, which is written as `Xor`.
+    Compute {
+        primitive: Primitive,
+        to: Register,
+        from: [Register; 3],
+    },
+    Move {
+        to: Register,
+        from: Register,
+    },
+    /// Starts the life of a register that is then written a few lanes at a time.
+    Declare(Register),
+    /// Lane i of each quad takes the lane that bits 2i and 2i + 1 name.
+    Swizzle {
+        to: Register,
+        from: Register,
+        pattern: u8,
+    },
+    /// From a table or buffer, or with none from the shared words.
+    Read {
+        to: Register,
+        place: Option<Place>,
+        index: Register,
+    },
+    /// Four words from a wide index on.
+    ReadTexel {
+        to: [Register; 4],
+        place: Place,
+        index: Register,
+    },
+    Load {
+        to: Register,
+        row: u32,
+        index: Option<Register>,
+    },
+    /// In every lane.
+    Store {
+        from: Register,
+        row: u32,
+        index: Option<Register>,
+    },
+    Output {
+        from: Register,
+        row: u32,
+    },
+    /// Jumped to from earlier instructions only.
+    Label(Label),
+    Jump(Label),
+    JumpIfNone(Register, Label),
+    /// The start of a loop, which also zeroes its counter of rounds.
+    Loop {
+        label: Label,
+        counter: u32,
+    },
+    /// The jump back, which takes `cost` from the budget.
+    Repeat {
+        label: Label,
+        counter: u32,
+        cost: u32,
+    },
+    Function(Label),
+    Call {
+        label: Label,
+        cost: u32,
+    },
+    Return,
+}
+
+impl Instruction {
+    pub fn sources(&self) -> SmallVec<[Register; 4]> {
+        use Instruction::*;
+        match *self {
+            Compute { primitive, from, .. } => SmallVec::from_slice(&from[..primitive.arity()]),
+            Move { from, .. } | Swizzle { from, .. } | Output { from, .. } | JumpIfNone(from, _) => {
+                SmallVec::from_slice(&[from])
+            }
+            Read { index, .. } | ReadTexel { index, .. } => SmallVec::from_slice(&[index]),
+            Load { index, .. } => index.into_iter().collect(),
+            Store { from, index, .. } => index.into_iter().chain([from]).collect(),
+            _ => SmallVec::new(),
+        }
+    }
+
+    pub fn destinations(&self) -> &[Register] {
+        use Instruction::*;
+        match self {
+            Compute { to, .. }
+            | Move { to, .. }
+            | Declare(to)
+            | Swizzle { to, .. }
+            | Read { to, .. }
+            | Load { to, .. } => std::slice::from_ref(to),
+            ReadTexel { to, .. } => to,
+            _ => &[],
+        }
+    }
+}
+
+impl Tape {
+    pub fn kind(&self, register: Register) -> Kind {
+        self.registers[register.0 as usize].kind
+    }
+}

@@ -1,0 +1,398 @@
+//! Writes operations, memory accesses and calls to the tape. What depends only on shared words goes to the setup.
+
+use rustc_hash::FxHashMap;
+
+use super::control::{Region, Target};
+use super::spread::Spread;
+use super::{Instruction, Kind, Label, Register, RegisterInfo, Summary, Tape};
+use crate::exec::setup::{Origin, Place, Setup, Step};
+use crate::ir::{self, Axis, Call, Function, FunctionId, Memory, Op, Primitive, Program, Statement, Value, VariableId};
+use crate::{Error, Result};
+
+/// 64 MiB a thread.
+const MOST_MEMORY_ROWS: u32 = 1 << 18;
+/// Keeps every offset within 32 bits, and compiling within seconds.
+const MOST_INSTRUCTIONS: usize = 1 << 21;
+/// How far to look for the other channels of a texel.
+const TEXEL_WINDOW: usize = 64;
+
+/// Takes a program that has been optimised for the CPU.
+pub(in crate::exec) fn write(program: &Program) -> Result<(Tape, Setup)> {
+    let spreads = Spread::of(program);
+    let tape = Tape {
+        instructions: Vec::new(),
+        registers: Vec::new(),
+        labels: 0,
+        memory_rows: 0,
+        shared_words: 0,
+        summary: Summary::default(),
+    };
+    let mut writer = Writer {
+        program,
+        spreads: &spreads,
+        tape,
+        setup: Setup::new(program),
+        leaves: FxHashMap::default(),
+        rows: FxHashMap::default(),
+        signatures: FxHashMap::default(),
+        current: program.entry(),
+        values: Vec::new(),
+        unsettled: Vec::new(),
+        regions: Vec::new(),
+        targets: FxHashMap::default(),
+    };
+    for id in (0..program.functions.len() as u32).rev().map(FunctionId) {
+        if id == program.entry() || writer.signatures.contains_key(&id) {
+            writer.write_function(id);
+        }
+    }
+    let Writer { mut tape, setup, .. } = writer;
+    tape.shared_words = setup.word_count();
+    if tape.memory_rows > MOST_MEMORY_ROWS {
+        return Err(Error::failed(format!("the shader's arrays hold more than {MOST_MEMORY_ROWS} numbers in all")));
+    }
+    if tape.instructions.len() > MOST_INSTRUCTIONS {
+        return Err(Error::failed(format!("the shader compiles to more than {MOST_INSTRUCTIONS} instructions")));
+    }
+    Ok((tape, setup))
+}
+
+/// There is no recursion, so a function has one set of registers.
+#[derive(Clone)]
+struct Signature {
+    label: Label,
+    mask: Register,
+    params: Vec<Register>,
+    results: Vec<Register>,
+    cost: u32,
+}
+
+pub(super) struct Writer<'a> {
+    program: &'a Program,
+    spreads: &'a [Spread],
+    pub tape: Tape,
+    setup: Setup,
+    /// Shared words and inputs, by `(is_input, number, is_bool)`.
+    leaves: FxHashMap<(bool, u32, bool), Register>,
+    rows: FxHashMap<VariableId, u32>,
+    signatures: FxHashMap<FunctionId, Signature>,
+
+    current: FunctionId,
+    values: Vec<Option<Register>>,
+    /// Values whose idle lanes depend on the jumps that other quads made.
+    unsettled: Vec<bool>,
+    pub regions: Vec<Region>,
+    pub targets: FxHashMap<ir::Label, Target>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn function(&self) -> &'a Function {
+        self.program.function(self.current)
+    }
+
+    pub fn spread(&self) -> &'a Spread {
+        &self.spreads[self.current.0 as usize]
+    }
+
+    pub fn push(&mut self, instruction: Instruction) {
+        self.tape.instructions.push(instruction);
+    }
+
+    pub fn label(&mut self) -> Label {
+        self.tape.labels += 1;
+        Label(self.tape.labels - 1)
+    }
+
+    fn register(&mut self, kind: Kind, is_bool: bool) -> Register {
+        self.tape.registers.push(RegisterInfo { kind, is_bool, is_pinned: false });
+        Register(self.tape.registers.len() as u32 - 1)
+    }
+
+    pub fn temporary(&mut self, is_wide: bool, is_bool: bool) -> Register {
+        self.register(if is_wide { Kind::Wide } else { Kind::Narrow }, is_bool)
+    }
+
+    fn leaf(&mut self, is_input: bool, number: u32, is_bool: bool) -> Register {
+        if let Some(&register) = self.leaves.get(&(is_input, number, is_bool)) {
+            return register;
+        }
+        if is_input {
+            self.tape.summary.inputs.push(number);
+            self.tape.summary.input_rows = self.tape.summary.input_rows.max(number as usize + 1);
+        }
+        let register = self.register(if is_input { Kind::Input(number) } else { Kind::Shared(number) }, is_bool);
+        self.leaves.insert((is_input, number, is_bool), register);
+        register
+    }
+
+    fn constant(&mut self, word: u32) -> Register {
+        let word = self.setup.constant(word);
+        self.leaf(false, word, false)
+    }
+
+    fn truth(&mut self, truth: bool) -> Register {
+        let word = self.setup.constant(u32::from(truth).wrapping_neg());
+        self.leaf(false, word, true)
+    }
+
+    pub fn value(&mut self, value: Value) -> Register {
+        match self.function().op(value) {
+            Op::Const(word) => self.constant(word),
+            Op::Bool(truth) => self.truth(truth),
+            Op::Uniform(word) => self.leaf(false, word, false),
+            Op::Input(slot) => self.leaf(true, slot, false),
+            _ => self.values[value.index()].expect("a value is made before it is used"),
+        }
+    }
+
+    /// Registers for parameters or results. They are settled if every lane gives them a value.
+    pub fn receivers(&mut self, values: &[Value], are_settled: bool) -> Vec<Register> {
+        let mut receiver = |&value: &Value| {
+            let is_wide = self.spread().is_wide(value);
+            let register = self.temporary(is_wide, false);
+            self.values[value.index()] = Some(register);
+            self.unsettled[value.index()] = is_wide && !are_settled;
+            register
+        };
+        values.iter().map(&mut receiver).collect()
+    }
+
+    pub fn mask(&self) -> Register {
+        self.regions.last().expect("a function is a region").mask
+    }
+
+    /// Whether every lane is sure to be running.
+    pub fn is_converged(&self) -> bool {
+        !self.tape.kind(self.mask()).is_wide()
+    }
+
+    fn shared_word(&self, register: Register) -> Option<u32> {
+        match self.tape.kind(register) {
+            Kind::Shared(word) => Some(word),
+            _ => None,
+        }
+    }
+
+    pub fn compute_into(&mut self, to: Register, primitive: Primitive, from: &[Register]) {
+        self.push(Instruction::Compute { primitive, to, from: ir::padded(from) });
+    }
+
+    fn compute(&mut self, primitive: Primitive, from: &[Register]) -> Register {
+        if primitive == Primitive::Not {
+            let all = self.truth(true);
+            return self.compute(Primitive::Xor, &[from[0], all]);
+        }
+        if let [Some(a), Some(b), Some(c)] = ir::padded(from).map(|register| self.shared_word(register)) {
+            let word = self.setup.derive(Step::Compute(primitive, [a, b, c]));
+            return self.leaf(false, word, primitive.is_bool());
+        }
+        let is_wide = from.iter().any(|&register| self.tape.kind(register).is_wide());
+        let to = self.temporary(is_wide, primitive.is_bool());
+        self.compute_into(to, primitive, from);
+        to
+    }
+
+    fn compute_with(&mut self, primitive: Primitive, register: Register, constant: u32) -> Register {
+        let constant = self.constant(constant);
+        self.compute(primitive, &[register, constant])
+    }
+
+    fn write_function(&mut self, id: FunctionId) {
+        self.current = id;
+        let function = self.function();
+        self.values = vec![None; function.ops.len()];
+        self.unsettled = vec![false; function.ops.len()];
+        let (mask, results) = match self.signatures.get(&id).cloned() {
+            Some(signature) => {
+                self.push(Instruction::Function(signature.label));
+                for (param, register) in function.params.iter().zip(signature.params) {
+                    (self.values[param.index()], self.unsettled[param.index()]) = (Some(register), true);
+                }
+                (signature.mask, signature.results)
+            }
+            None => (self.truth(true), Vec::new()),
+        };
+        self.function_body(mask, &results);
+        self.push(Instruction::Return);
+    }
+
+    pub fn statements(&mut self, statements: &[Statement]) {
+        for (position, statement) in statements.iter().enumerate() {
+            match statement {
+                Statement::Let(value) if self.values[value.index()].is_some() => {}
+                Statement::Let(value) => self.operation(*value, &statements[position..]),
+                &Statement::Store { variable, index, value } => self.store(variable, index, value),
+                &Statement::Output { slot, value } => {
+                    self.tape.summary.output_rows = self.tape.summary.output_rows.max(slot as usize + 1);
+                    let from = self.value(value);
+                    self.push(Instruction::Output { from, row: slot });
+                }
+                Statement::If(branch) => self.branch(branch),
+                Statement::Scope(scope) => self.scope(scope),
+                Statement::Loop(repeat) => self.repeat(repeat),
+                Statement::Call(call) => self.call(call),
+                Statement::Sample(_) => unreachable!("the optimiser expands lookups"),
+            }
+        }
+    }
+
+    fn operation(&mut self, value: Value, rest: &[Statement]) {
+        let op = self.function().op(value);
+        self.unsettled[value.index()] = op.operands().iter().any(|operand| self.unsettled[operand.index()]);
+        self.values[value.index()] = Some(match op {
+            Op::Primitive(primitive, operands) => {
+                let from = operands.map(|operand| self.value(operand));
+                self.compute(primitive, &from[..primitive.arity()])
+            }
+            Op::Derivative(axis, of) => self.derivative(axis, of),
+            Op::Read(memory, index) => self.read(memory, index, rest),
+            Op::Load(variable, index) => {
+                let (row, index) = self.element(variable, index);
+                self.load(row, index)
+            }
+            _ => unreachable!("the optimiser expands mathematics, and leaves need no statement"),
+        });
+    }
+
+    /// Zero where the other pixel is idle and holds nothing meaningful, so that the quad alone decides.
+    fn derivative(&mut self, axis: Axis, of: Value) -> Register {
+        let from = self.value(of);
+        if !self.tape.kind(from).is_wide() {
+            return self.compute(Primitive::BitXor, &[from, from]);
+        }
+        self.tape.summary.uses_derivatives = true;
+        let ends = |this: &mut Self, from| {
+            let patterns =
+                if axis == Axis::X { [0b11_11_01_01, 0b10_10_00_00] } else { [0b11_10_11_10, 0b01_00_01_00] };
+            patterns.map(|pattern| {
+                let to = this.temporary(true, false);
+                this.push(Instruction::Swizzle { to, from, pattern });
+                to
+            })
+        };
+        let values = ends(self, from);
+        let difference = self.compute(Primitive::Sub, &values);
+        if self.is_converged() || !self.unsettled[of.index()] {
+            return difference;
+        }
+        let choice = [self.mask(), self.constant(u32::MAX), self.constant(0)];
+        let running = self.compute(Primitive::Select, &choice);
+        let running = ends(self, running);
+        let both_run = self.compute(Primitive::BitAnd, &running);
+        self.compute(Primitive::BitAnd, &[difference, both_run])
+    }
+
+    fn read(&mut self, memory: Memory, index: Value, rest: &[Statement]) -> Register {
+        let given = self.value(index);
+        let origin = match memory {
+            Memory::Uniforms { first, len } => {
+                let clamped = self.compute_with(Primitive::UintMin, given, len - 1);
+                let word = self.compute_with(Primitive::IntAdd, clamped, first);
+                return self.read_word(None, word);
+            }
+            Memory::Table(table) => Origin::Table(self.program.tables[table as usize].clone()),
+            Memory::Buffer(slot) => Origin::Buffer { slot, record: 1 },
+            Memory::Texels { buffer, .. } => Origin::Buffer { slot: buffer, record: 4 },
+        };
+        let place = self.setup.place(origin);
+        let last = self.leaf(false, place.last_record(), false);
+        let record = self.compute(Primitive::UintMin, &[given, last]);
+        let Memory::Texels { buffer, channel } = memory else { return self.read_word(Some(place), record) };
+        let first_word = self.compute_with(Primitive::ShiftLeft, record, 2);
+
+        let function = self.function();
+        let same_texel = |statement: &Statement| match statement {
+            Statement::Let(value) => match function.op(*value) {
+                Op::Read(Memory::Texels { buffer: other, channel }, at) if (other, at) == (buffer, index) => {
+                    Some((*value, channel))
+                }
+                _ => None,
+            },
+            _ => None,
+        };
+        let channels: Vec<_> = rest.iter().take(TEXEL_WINDOW).filter_map(same_texel).collect();
+        if channels.len() == 1 || !self.tape.kind(given).is_wide() {
+            let word = self.compute_with(Primitive::IntAdd, first_word, u32::from(channel & 3));
+            return self.read_word(Some(place), word);
+        }
+        let to = [(); 4].map(|()| self.temporary(true, false));
+        self.push(Instruction::ReadTexel { to, place, index: first_word });
+        for (value, channel) in channels {
+            self.values[value.index()] = Some(to[usize::from(channel & 3)]);
+            self.unsettled[value.index()] = self.unsettled[index.index()];
+        }
+        to[usize::from(channel & 3)]
+    }
+
+    fn read_word(&mut self, place: Option<Place>, index: Register) -> Register {
+        if let Some(index) = self.shared_word(index) {
+            let word = self.setup.derive(Step::Read(place, index));
+            return self.leaf(false, word, false);
+        }
+        let to = self.temporary(self.tape.kind(index).is_wide(), false);
+        self.push(Instruction::Read { to, place, index });
+        to
+    }
+
+    /// A row, and a clamped index from it.
+    fn element(&mut self, variable: VariableId, index: Value) -> (u32, Option<Register>) {
+        let len = self.program.variable(variable).len;
+        let row = *self.rows.entry(variable).or_insert_with(|| {
+            // One more row takes the stores of idle lanes.
+            self.tape.memory_rows = self.tape.memory_rows.saturating_add(len + 1);
+            self.tape.memory_rows - len - 1
+        });
+        if let Op::Const(index) = self.function().op(index) {
+            return (row + index.min(len - 1), None);
+        }
+        let index = self.value(index);
+        (row, Some(self.compute_with(Primitive::UintMin, index, len - 1)))
+    }
+
+    fn load(&mut self, row: u32, index: Option<Register>) -> Register {
+        let to = self.temporary(true, false);
+        self.push(Instruction::Load { to, row, index });
+        to
+    }
+
+    fn store(&mut self, variable: VariableId, index: Value, value: Value) {
+        let (row, mut index) = self.element(variable, index);
+        let mut from = self.value(value);
+        if !self.is_converged() {
+            if let Some(wide) = index.filter(|&index| self.tape.kind(index).is_wide()) {
+                let spare = self.constant(self.program.variable(variable).len);
+                index = Some(self.compute(Primitive::Select, &[self.mask(), wide, spare]));
+            } else {
+                let old = self.load(row, index);
+                from = self.compute(Primitive::Select, &[self.mask(), from, old]);
+            }
+        }
+        self.push(Instruction::Store { from, row, index });
+    }
+
+    fn signature(&mut self, id: FunctionId) -> Signature {
+        if let Some(signature) = self.signatures.get(&id) {
+            return signature.clone();
+        }
+        let (function, spread) = (self.program.function(id), &self.spreads[id.0 as usize]);
+        let first = self.tape.registers.len();
+        let [params, results] = [&function.params, &function.body.end.values]
+            .map(|values| values.iter().map(|&value| self.temporary(spread.is_wide(value), false)).collect());
+        let mut cost = 0;
+        function.body.walk(&mut |_| cost += 1);
+        let signature = Signature { label: self.label(), mask: self.temporary(true, true), params, results, cost };
+        self.tape.registers[first..].iter_mut().for_each(|info| info.is_pinned = true);
+        self.signatures.insert(id, signature.clone());
+        signature
+    }
+
+    fn call(&mut self, call: &Call) {
+        let Signature { label, mask, params, results, cost } = self.signature(call.function);
+        self.push(Instruction::Move { to: mask, from: self.mask() });
+        self.hand_on(&call.arguments, &params, None);
+        self.push(Instruction::Call { label, cost });
+        for (to, from) in self.receivers(&call.results, self.is_converged()).into_iter().zip(results) {
+            self.push(Instruction::Move { to, from });
+        }
+    }
+}
