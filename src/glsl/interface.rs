@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+pub use crate::ir::sampling::Shape as SamplerShape;
 use crate::ir::{Program, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -111,14 +112,6 @@ pub struct BlockMember {
     pub array_stride: u32,
     pub matrix_stride: u32,
     pub is_row_major: bool,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SamplerShape {
-    Flat,
-    FlatArray,
-    Volume,
-    Cube,
 }
 
 #[derive(Clone, Debug)]

@@ -8,6 +8,7 @@ mod math;
 mod op;
 mod optimize;
 mod program;
+pub mod sampling;
 mod simplify;
 
 pub(crate) use builder::padded;
