@@ -1,0 +1,33 @@
+//! Image files as textures' pixels.
+
+use std::fmt::Display;
+use std::io::Cursor;
+
+use image::{DynamicImage, ImageDecoder, ImageReader};
+
+use crate::frame::{Image, Size};
+use crate::{Error, Result};
+
+/// A PNG, JPEG, WebP or GIF, turned as its EXIF orientation says. `name` is for messages.
+pub fn decode_dynamic(bytes: &[u8], name: impl Display) -> Result<DynamicImage> {
+    let broken = |cause: &dyn Display| Error::failed(format!("cannot read the image {name}: {cause}"));
+    let format = image::guess_format(bytes).map_err(|_| broken(&"it is not a PNG, JPEG, WebP or GIF file"))?;
+    let mut decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder().map_err(|e| broken(&e))?;
+    let (width, height) = decoder.dimensions();
+    Size::new(width, height).checked().map_err(|error| broken(&error.message()))?;
+    let orientation = decoder.orientation().map_err(|error| broken(&error))?;
+    let mut image = DynamicImage::from_decoder(decoder).map_err(|error| broken(&error))?;
+    image.apply_orientation(orientation);
+    Ok(image)
+}
+
+/// The same in 8 bits.
+pub fn decode_image(bytes: &[u8], name: impl Display) -> Result<Image> {
+    let image = decode_dynamic(bytes, name)?;
+    let size = Size::new(image.width(), image.height());
+    let bytes = image.into_rgba8().into_raw();
+    Ok(Image::from_pixels(
+        size,
+        bytemuck::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec()),
+    ))
+}

@@ -1,0 +1,217 @@
+//! Fills a kernel's lanes from one draw's quads, runs it, and writes what it gives.
+
+use wide::f32x4;
+
+use super::band::{Quad, Triangle};
+use super::blend::write_pixel;
+use super::depth_stencil::{Plane, lanes};
+use super::fragment::{Rules, Stage};
+use super::geometry::Geometry;
+use super::surface::Surface;
+use super::vertex::{grow, pad};
+use crate::draw::kernels::with_workspace;
+use crate::draw::program::rows;
+use crate::draw::{Draw, Fault, Target};
+use crate::exec::{LANES, Row};
+use crate::glsl;
+
+/// Some of a quad's pixels, moved up into neighbouring lanes.
+#[derive(Clone, Copy)]
+struct Packing {
+    count: u8,
+    /// The pixel in each lane, and the lane of each pixel.
+    pixels: [u8; 4],
+    lanes: [u8; 4],
+    /// The x and y of each lane's centre within the quad.
+    centers: [[f32; 4]; 2],
+}
+
+/// For each set of pixels.
+const PACKINGS: [Packing; 16] = {
+    let mut packings = [Packing { count: 0, pixels: [0; 4], lanes: [0; 4], centers: [[0.5; 4]; 2] }; 16];
+    let mut index = 0;
+    while index < 64 {
+        let (set, pixel) = (index / 4, index % 4);
+        if set >> pixel & 1 == 1 {
+            let packing = &mut packings[set];
+            let lane = packing.count as usize;
+            (packing.pixels[lane], packing.lanes[pixel], packing.count) = (pixel as u8, lane as u8, lane as u8 + 1);
+            (packing.centers[0][lane], packing.centers[1][lane]) =
+                ((pixel & 1) as f32 + 0.5, (pixel >> 1) as f32 + 0.5);
+        }
+        index += 1;
+    }
+    packings
+};
+
+/// A kernel's rows, and the quads that are in them.
+#[derive(Default)]
+pub struct Lanes {
+    inputs: Vec<Row>,
+    outputs: Vec<Row>,
+    /// Each with its first lane and the set of pixels that have lanes.
+    quads: Vec<(Quad, u8, u8)>,
+}
+
+pub struct Shading<'a> {
+    pub draw: &'a Draw,
+    pub stage: &'a Stage<'a>,
+    pub rules: &'a Rules,
+    pub triangles: &'a [Triangle],
+    pub geometry: &'a [Geometry],
+}
+
+/// One bit for each pixel with any coverage.
+#[inline(always)]
+fn pixels<const SAMPLES: usize>(coverage: u16) -> u8 {
+    (0..4).fold(0, |set, pixel| set | u8::from(of_pixel::<SAMPLES>(coverage, pixel) != 0) << pixel)
+}
+
+#[inline(always)]
+fn of_pixel<const SAMPLES: usize>(coverage: u16, pixel: usize) -> u16 {
+    coverage >> (SAMPLES * pixel) & ((1 << SAMPLES) - 1)
+}
+
+impl Shading<'_> {
+    pub fn shade<const SAMPLES: usize>(
+        &self,
+        quads: &[Quad],
+        lanes: &mut Lanes,
+        surface: &mut Surface,
+    ) -> Result<(), Fault> {
+        let input_rows = rows::FIRST_VARYING + self.draw.program.varyings.all;
+        grow(&mut lanes.inputs, input_rows);
+        grow(&mut lanes.outputs, rows::FIRST_COLOR + 4 * Target::MAX_COLORS);
+        let mut quads = quads.iter().filter(|quad| quad.coverage != 0).peekable();
+        while quads.peek().is_some() {
+            let mut filled = 0;
+            lanes.quads.clear();
+            while filled + 4 <= LANES
+                && let Some(&quad) = quads.next()
+            {
+                let set = if self.stage.needs_quads { 0b1111 } else { pixels::<SAMPLES>(quad.coverage) };
+                let packing = &PACKINGS[usize::from(set)];
+                self.interpolate(quad, packing, &mut lanes.inputs, filled);
+                lanes.quads.push((quad, filled as u8, set));
+                filled += usize::from(packing.count);
+            }
+            if filled < LANES {
+                pad(
+                    &mut lanes.inputs[if self.stage.reads_builtins { 0 } else { rows::FIRST_VARYING }..input_rows],
+                    filled,
+                );
+            }
+            with_workspace(|workspace| self.stage.kernel.run(workspace, &lanes.inputs, &mut lanes.outputs, filled))
+                .map_err(|runaway| Fault::Runaway {
+                    line: runaway.line,
+                    stage: glsl::Stage::Fragment,
+                    program: self.draw.program.id(),
+                })?;
+            if self.rules.tests_late || self.draw.program.fragment().discarded.is_some() {
+                self.test_late::<SAMPLES>(lanes, surface);
+            }
+            self.write::<SAMPLES>(lanes, surface);
+        }
+        Ok(())
+    }
+
+    /// Writes four lanes from `lane` on, whatever the packing's count.
+    #[inline(always)]
+    fn interpolate(&self, quad: Quad, packing: &Packing, inputs: &mut [Row], lane: usize) {
+        let store =
+            |row: &mut Row, value: f32x4| row.0[lane..lane + 4].copy_from_slice(&bytemuck::cast::<_, [u32; 4]>(value));
+        let triangle = &self.triangles[quad.triangle as usize];
+        let geometry = &self.geometry[triangle.chunk as usize];
+        let corners = triangle.corners.map(|corner| &geometry.corners[corner as usize]);
+        let (centers, offset) = (packing.centers.map(f32x4::from_array), triangle.offset(quad.x.into(), quad.y.into()));
+        let (x, y) = (centers[0] + offset[0], centers[1] + offset[1]);
+        let [second, third] = triangle.weights.map(|slope| Plane { value: 0.0, slope }.at(x, y));
+        let [a, b, c] = corners.map(|corner| corner.inverse_w);
+        let inverse_w = second * (b - a) + third * (c - a) + a;
+        let (builtins, inputs) = inputs.split_at_mut(rows::FIRST_VARYING);
+        if self.stage.reads_builtins {
+            store(&mut builtins[0], centers[0] + f32::from(quad.x));
+            store(&mut builtins[1], centers[1] + f32::from(quad.y));
+            store(&mut builtins[2], triangle.depth.at(x, y));
+            store(&mut builtins[3], inverse_w);
+            store(&mut builtins[rows::FRONT_FACING], f32x4::splat(f32::from_bits(triangle.is_front.into())));
+        }
+        let w = f32x4::ONE / inverse_w;
+        let (second, third) = (second * b * w, third * c * w);
+        let layout = self.draw.program.varyings;
+        let [a, b, c] = corners.map(|corner| &geometry.varyings[corner.varyings as usize..][..layout.all]);
+        for (row, ((&a, &b), &c)) in inputs[..layout.smooth].iter_mut().zip(a.iter().zip(b).zip(c)) {
+            store(row, second * (b - a) + third * (c - a) + a);
+        }
+        for word in layout.smooth..layout.all {
+            store(&mut inputs[word], f32x4::splat(c[word]));
+        }
+    }
+
+    /// Takes out the pixels that were discarded, then the samples that fail tests which had to wait.
+    fn test_late<const SAMPLES: usize>(&self, lanes: &mut Lanes, surface: &mut Surface) {
+        for (quad, first, set) in &mut lanes.quads {
+            let pixel_lanes = PACKINGS[usize::from(*set)].lanes;
+            let output = |row: usize| pixel_lanes.map(|lane| lanes.outputs[row].0[usize::from(*first + lane)]);
+            for (pixel, discarded) in output(rows::DISCARDED).into_iter().enumerate() {
+                quad.coverage &= !((discarded as u16 * ((1 << SAMPLES) - 1)) << (SAMPLES * pixel));
+            }
+            if self.rules.tests_late {
+                let (triangle, x, y) = (&self.triangles[quad.triangle as usize], quad.x.into(), quad.y.into());
+                let written = output(rows::DEPTH).map(f32::from_bits);
+                let depths: [f32x4; SAMPLES] = match self.draw.program.writes_depth {
+                    true if SAMPLES == 1 => [f32x4::from_array(written); SAMPLES],
+                    true => std::array::from_fn(|pixel| f32x4::splat(written[pixel])),
+                    false => triangle.depth.depths(triangle.offset(x, y)),
+                };
+                quad.coverage =
+                    self.rules.tests.apply(surface, surface.pixel(x, y), quad.coverage, depths, triangle.is_front);
+            }
+        }
+    }
+
+    fn write<const SAMPLES: usize>(&self, filled: &Lanes, surface: &mut Surface) {
+        for (location, plane) in surface.colors.iter_mut().enumerate() {
+            let Some((format, words)) = plane.as_mut().filter(|_| self.rules.colors >> location & 1 == 1) else {
+                continue;
+            };
+            let channels = &filled.outputs[rows::FIRST_COLOR + 4 * location..][..4];
+            if self.stage.packed >> location & 1 == 1 {
+                let pixels = words.as_chunks_mut::<SAMPLES>().0;
+                filled.for_each_pixel::<SAMPLES>(surface.rect, |pixel, lane, coverage| {
+                    let (samples, new) = (&mut pixels[pixel], f32x4::splat(f32::from_bits(channels[0].0[lane])));
+                    let old: f32x4 =
+                        bytemuck::cast::<[u32; 4], _>(std::array::from_fn(|sample| samples[sample % SAMPLES]));
+                    samples.copy_from_slice(
+                        &bytemuck::cast::<_, [u32; 4]>(lanes(coverage).bitselect(new, old))[..SAMPLES],
+                    );
+                });
+                continue;
+            }
+            let stride = SAMPLES * format.words();
+            filled.for_each_pixel::<SAMPLES>(surface.rect, |pixel, lane, coverage| {
+                let color = [0, 1, 2, 3].map(|channel| channels[channel].0[lane]);
+                write_pixel(&self.draw.state, *format, color, coverage, &mut words[pixel * stride..][..stride]);
+            });
+        }
+    }
+}
+
+impl Lanes {
+    /// Visits each covered pixel's place in `rect`, its lane and its coverage.
+    #[inline(always)]
+    fn for_each_pixel<const SAMPLES: usize>(&self, rect: crate::draw::Rect, mut visit: impl FnMut(usize, usize, u16)) {
+        let (width, [left, bottom]) = ((rect.max[0] - rect.min[0]) as usize, rect.min.map(|edge| edge as usize));
+        for &(quad, first, set) in &self.quads {
+            let packing = &PACKINGS[usize::from(set)];
+            let corner = (usize::from(quad.y) - bottom) * width + usize::from(quad.x) - left;
+            for (lane, &pixel) in packing.pixels[..packing.count.into()].iter().enumerate() {
+                let pixel = usize::from(pixel);
+                let coverage = of_pixel::<SAMPLES>(quad.coverage, pixel);
+                if coverage != 0 {
+                    visit(corner + (pixel >> 1) * width + (pixel & 1), (usize::from(first) + lane) % LANES, coverage);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,147 @@
+//! Reads attributes and runs the vertex shader.
+
+use glam::Vec4;
+
+use super::assembly::Piece;
+use crate::draw::kernels::{Textures, with_workspace};
+use crate::draw::program::rows;
+use crate::draw::{Attribute, AttributeArray, Component, Draw, Fault, Reading};
+use crate::exec::{LANES, Row};
+use crate::glsl::Stage;
+
+/// Entries in the table that finds a vertex which was seen before: more than a chunk usually has.
+const RECENT: usize = 4096;
+
+/// The shaded vertices of some pieces of one draw. Its memory serves one draw after another.
+#[derive(Default)]
+pub struct Vertices {
+    /// For each corner of each primitive, its vertex here.
+    pub corners: Vec<u32>,
+    pub positions: Vec<Vec4>,
+    pub point_sizes: Vec<f32>,
+    /// Each vertex's index and instance.
+    names: Vec<[u32; 2]>,
+    /// Guesses, by index, at a place in `names`. They are checked, so they are never cleared.
+    recent: Vec<u32>,
+    inputs: Vec<Row>,
+    outputs: Vec<Row>,
+}
+
+impl Vertices {
+    /// Adds each vertex's varyings to `varyings`.
+    pub fn shade(&mut self, draw: &Draw, pieces: &[Piece], varyings: &mut Vec<f32>) -> Result<(), Fault> {
+        self.gather(draw, pieces);
+        let (program, shader) = (&draw.program, draw.program.vertex());
+        let bound = |sampler: usize| draw.textures.get(sampler)?.as_ref().map(|it| (&*it.texture, it.sampler));
+        let textures = Textures::new(shader, bound);
+        let kernel = textures.bind(program.vertex_kernel(textures.accesses())?, shader, &draw.uniforms, &[]);
+        let stride = program.varyings.all;
+        grow(&mut self.inputs, rows::FIRST_ATTRIBUTE + 4 * program.attributes().len());
+        grow(&mut self.outputs, rows::FIRST_VARYING + stride);
+        self.positions.clear();
+        self.point_sizes.clear();
+        for names in self.names.chunks(LANES) {
+            load(draw, names, &mut self.inputs);
+            with_workspace(|workspace| kernel.run(workspace, &self.inputs, &mut self.outputs, names.len())).map_err(
+                |runaway| Fault::Runaway { line: runaway.line, stage: Stage::Vertex, program: program.id() },
+            )?;
+            let (fixed, own) = self.outputs.split_at(rows::FIRST_VARYING);
+            let float = |row: usize, lane: usize| f32::from_bits(fixed[row].0[lane]);
+            let lanes = 0..names.len();
+            self.positions.extend(lanes.clone().map(|lane| Vec4::from_array([0, 1, 2, 3].map(|row| float(row, lane)))));
+            self.point_sizes.extend(lanes.clone().map(|lane| float(rows::POINT_SIZE, lane)));
+            lanes.for_each(|lane| varyings.extend(own[..stride].iter().map(|row| f32::from_bits(row.0[lane]))));
+        }
+        Ok(())
+    }
+
+    /// Lists the vertices, each once as far as the table remembers.
+    fn gather(&mut self, draw: &Draw, pieces: &[Piece]) {
+        let Self { corners, names, recent, .. } = self;
+        corners.clear();
+        names.clear();
+        recent.resize(RECENT, 0);
+        for piece in pieces {
+            piece.for_each_corner(draw, |index| {
+                let (name, place) = ([index, piece.instance], &mut recent[index as usize % RECENT]);
+                if names.get(*place as usize) != Some(&name) {
+                    *place = names.len() as u32;
+                    names.push(name);
+                }
+                corners.push(*place);
+            });
+        }
+    }
+}
+
+pub fn grow(rows: &mut Vec<Row>, len: usize) {
+    rows.resize(len.max(rows.len()), Row::ZERO);
+}
+
+/// Spare lanes run too, so they repeat the first rather than hold something that might loop for ever.
+#[inline]
+pub fn pad(rows: &mut [Row], lanes: usize) {
+    for Row(row) in rows {
+        let first = row[0];
+        row[lanes..].fill(first);
+    }
+}
+
+fn load(draw: &Draw, names: &[[u32; 2]], inputs: &mut [Row]) {
+    for (lane, &name) in names.iter().enumerate() {
+        [inputs[rows::VERTEX_ID].0[lane], inputs[rows::INSTANCE_ID].0[lane]] = name;
+    }
+    pad(&mut inputs[..rows::FIRST_ATTRIBUTE], names.len());
+    let slots = draw.program.attributes().iter().zip(inputs[rows::FIRST_ATTRIBUTE..].chunks_mut(4));
+    for (index, (slot, rows)) in slots.enumerate() {
+        let rows = &mut rows[..draw.program.vertex().inputs[slot.input].ty.rows as usize];
+        let (mut constant, mut fetched) = ([0, 0, 0, 1f32.to_bits()], 0);
+        match draw.attributes.get(index) {
+            Some(Attribute::Constant(words)) => constant = *words,
+            Some(Attribute::Array(array)) => {
+                fetched = rows.len().min(array.components.into());
+                array.fetch(names, &mut rows[..fetched]);
+                pad(&mut rows[..fetched], names.len());
+                constant[3] = if array.reading == Reading::Integer { 1 } else { constant[3] };
+            }
+            None => {}
+        }
+        rows.iter_mut().zip(constant).skip(fetched).for_each(|(row, word)| row.0.fill(word));
+    }
+}
+
+impl AttributeArray {
+    fn fetch(&self, names: &[[u32; 2]], rows: &mut [Row]) {
+        let integer = |value: i64, largest: u32| match self.reading {
+            Reading::Float => (value as f32).to_bits(),
+            Reading::Normalized => (value as f32 / largest as f32).max(-1.0).to_bits(),
+            Reading::Integer => value as u32,
+        };
+        macro_rules! integers {
+            ($type:ty) => {
+                self.fetch_as(names, rows, |bytes| integer(<$type>::from_le_bytes(bytes).into(), <$type>::MAX as u32))
+            };
+        }
+        match self.component {
+            Component::F32 => self.fetch_as(names, rows, u32::from_le_bytes),
+            Component::F16 => self.fetch_as(names, rows, |bytes| half::f16::from_le_bytes(bytes).to_f32().to_bits()),
+            Component::I8 => integers!(i8),
+            Component::U8 => integers!(u8),
+            Component::I16 => integers!(i16),
+            Component::U16 => integers!(u16),
+            Component::I32 => integers!(i32),
+            Component::U32 => integers!(u32),
+        }
+    }
+
+    fn fetch_as<const BYTES: usize>(&self, names: &[[u32; 2]], rows: &mut [Row], word: impl Fn([u8; BYTES]) -> u32) {
+        let buffer = self.buffer.get(self.offset..).unwrap_or_default();
+        for (lane, &[index, instance]) in names.iter().enumerate().take(LANES) {
+            let element = instance.checked_div(self.divisor).unwrap_or(index) as usize;
+            let components = buffer.get(element.saturating_mul(self.stride)..).unwrap_or_default().as_chunks().0;
+            for (component, row) in rows.iter_mut().enumerate() {
+                row.0[lane] = components.get(component).map_or(0, |&bytes| word(bytes));
+            }
+        }
+    }
+}

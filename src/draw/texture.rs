@@ -1,0 +1,199 @@
+//! Texture storage, and how a sampler reads it.
+
+use glam::Vec4;
+
+use super::target::Attachment;
+use super::{Filter, Filtering, Format, Shape, Wrap};
+use crate::frame::{Image, Size, dequantize, linear_to_srgb, quantize, srgb8_to_linear};
+use crate::ir::sampling::{Access, Descriptor, level_start};
+use crate::{Error, Result};
+
+/// Texels as words, in OpenGL's order: row 0 is at t = 0, which is the bottom of whatever is drawn into it.
+#[derive(Clone, PartialEq, Eq)]
+pub struct Texture {
+    shape: Shape,
+    format: Format,
+    extent: [u32; 3],
+    samples: usize,
+    levels: u32,
+    words: Vec<u32>,
+}
+
+impl Texture {
+    /// One level of zeros. `layers` is a volume's depth or an array's length; other shapes ignore it.
+    pub fn new(shape: Shape, format: Format, size: Size, layers: u32) -> Result<Self> {
+        let layers = match shape {
+            Shape::Flat => 1,
+            Shape::Cube => 6,
+            Shape::FlatArray | Shape::Volume => layers,
+        };
+        let texels = size.checked().map_err(|error| Error::failed(error.message()))?.area() * layers as usize;
+        if layers == 0 || layers > Size::MAX_SIDE || texels > Size::MAX_AREA {
+            let most = Size::MAX_AREA;
+            return Err(Error::failed(format!("a texture of {size}x{layers} must have from 1 to {most} texels")));
+        }
+        if shape == Shape::Cube && size.width != size.height {
+            return Err(Error::failed(format!("the faces of a cube map must be square, not {size}")));
+        }
+        let (extent, words) = ([size.width, size.height, layers], vec![0; texels * format.words()]);
+        Ok(Self { shape, format, extent, samples: 1, levels: 1, words })
+    }
+
+    /// Four samples a pixel, side by side. It can be drawn to and [resolved](Self::resolved), but not sampled.
+    pub fn multisampled(format: Format, size: Size) -> Result<Self> {
+        let single = Self::new(Shape::Flat, format, size, 1)?;
+        Ok(Self { samples: 4, words: vec![0; single.words.len() * 4], ..single })
+    }
+
+    /// One image a layer. With `flip`, an image's bottom row is at t = 0, so that it shows upright.
+    pub fn from_images(shape: Shape, images: &[Image], flip: bool) -> Result<Self> {
+        let size = images.first().map_or(Size::new(0, 0), Image::size);
+        let mut texture = Self::new(shape, Format::Rgba8, size, images.len() as u32)?;
+        if images.len() != texture.layers(0) as usize || images.iter().any(|image| image.size() != size) {
+            return Err(Error::failed(format!("this texture needs {} images of one size", texture.layers(0))));
+        }
+        for (layer, image) in (0..).zip(images) {
+            let width = size.width as usize;
+            for (y, row) in texture.layer_mut(0, layer).chunks_exact_mut(width).enumerate() {
+                let from = if flip { size.height as usize - 1 - y } else { y } * width;
+                bytemuck::cast_slice_mut(row).copy_from_slice(&image.pixels()[from..from + width]);
+            }
+        }
+        Ok(texture)
+    }
+
+    pub fn shape(&self) -> Shape {
+        self.shape
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    pub fn samples(&self) -> usize {
+        self.samples
+    }
+
+    /// The levels that are stored.
+    pub fn levels(&self) -> u32 {
+        self.levels
+    }
+
+    /// The levels of a whole chain of mipmaps.
+    pub fn most_levels(&self) -> u32 {
+        let [width, height, layers] = self.extent;
+        width.max(height).max(if self.shape == Shape::Volume { layers } else { 1 }).ilog2() + 1
+    }
+
+    pub fn size(&self, level: u32) -> Size {
+        Size::new((self.extent[0] >> level).max(1), (self.extent[1] >> level).max(1))
+    }
+
+    pub fn layers(&self, level: u32) -> u32 {
+        if self.shape == Shape::Volume { (self.extent[2] >> level).max(1) } else { self.extent[2] }
+    }
+
+    /// Where a layer begins; the one past the last is where the level ends.
+    fn start(&self, level: u32, layer: u32) -> usize {
+        let first = level_start(self.size(0).area() * self.extent[2] as usize, level);
+        (first + layer as usize * self.size(level).area()) * self.format.words() * self.samples
+    }
+
+    /// # Panics
+    /// If the level or the layer is not stored.
+    pub fn layer(&self, level: u32, layer: u32) -> &[u32] {
+        assert!(level < self.levels && layer < self.layers(level));
+        &self.words[self.start(level, layer)..self.start(level, layer + 1)]
+    }
+
+    /// Adds levels of zeros up to `level` if they are missing.
+    ///
+    /// # Panics
+    /// If a texture of this size has no such level or layer.
+    pub fn layer_mut(&mut self, level: u32, layer: u32) -> &mut [u32] {
+        assert!(level < self.most_levels() && layer < self.layers(level));
+        if level >= self.levels {
+            self.levels = level + 1;
+            self.words.resize(self.start(level, self.layers(level)), 0);
+        }
+        let words = self.start(level, layer)..self.start(level, layer + 1);
+        &mut self.words[words]
+    }
+
+    /// A layer to draw into; see [`layer_mut`](Self::layer_mut).
+    pub fn attachment(&mut self, level: u32, layer: u32) -> Attachment<'_> {
+        let (size, format, samples) = (self.size(level), self.format, self.samples);
+        Attachment { words: self.layer_mut(level, layer), size, format, samples }
+    }
+
+    /// The levels before `level`, and `level` itself to write.
+    pub(super) fn split_at_level(&mut self, level: u32) -> (&[u32], &mut [u32]) {
+        self.layer_mut(level, 0);
+        let (before, start, end) =
+            (self.start(level - 1, 0), self.start(level, 0), self.start(level, self.layers(level)));
+        let (earlier, later) = self.words[..end].split_at_mut(start);
+        (&earlier[before..], later)
+    }
+
+    pub(super) fn words(&self) -> &[u32] {
+        &self.words
+    }
+
+    /// How a lookup reads it through `sampler`.
+    pub(crate) fn access(&self, sampler: &Sampler) -> Access {
+        Access { shape: self.shape, format: self.format, filtering: sampler.filtering }
+    }
+
+    pub(crate) fn descriptor(&self, sampler: &Sampler) -> Descriptor {
+        let base_level = sampler.level_range[0].min(self.levels - 1);
+        let last_level = sampler.level_range[1].clamp(base_level, self.levels - 1);
+        Descriptor { extent: self.extent, base_level, last_level, lod_range: sampler.lod_range }
+    }
+}
+
+impl std::fmt::Debug for Texture {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "Texture({:?}, {:?}, {:?}, {} levels)", self.shape, self.format, self.extent, self.levels)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sampler {
+    pub filtering: Filtering,
+    /// The base level and the last; both are held to those stored.
+    pub level_range: [u32; 2],
+    pub lod_range: [f32; 2],
+}
+
+impl Sampler {
+    pub const fn new(filter: Filter, mipmap: Option<Filter>, wrap: Wrap) -> Self {
+        let filtering = Filtering { magnify: filter, minify: filter, mipmap, wrap: [wrap; 3], compare: None };
+        // OpenGL's initial values.
+        Self { filtering, level_range: [0, 1000], lod_range: [-1000.0, 1000.0] }
+    }
+}
+
+/// A texel's words as a shader would read them. Integers keep their bits.
+#[inline(always)]
+pub fn decode_texel(format: Format, words: &[u32]) -> Vec4 {
+    match format {
+        Format::Rgba8 => dequantize(words[0].to_le_bytes()),
+        Format::Srgb8 => {
+            let [red, green, blue, alpha] = words[0].to_le_bytes();
+            let light = |level: u8| srgb8_to_linear()[usize::from(level)];
+            Vec4::new(light(red), light(green), light(blue), f32::from(alpha) / 255.0)
+        }
+        Format::Float | Format::Integer => Vec4::from_slice(bytemuck::cast_slice(words)),
+        Format::Depth | Format::Stencil => Vec4::new(f32::from_bits(words[0]), 0.0, 0.0, 1.0),
+    }
+}
+
+#[inline(always)]
+pub fn encode_texel(format: Format, color: Vec4, words: &mut [u32]) {
+    match format {
+        Format::Rgba8 => words[0] = u32::from_le_bytes(quantize(color)),
+        Format::Srgb8 => words[0] = u32::from_le_bytes(quantize(color.truncate().map(linear_to_srgb).extend(color.w))),
+        Format::Float | Format::Integer => color.write_to_slice(bytemuck::cast_slice_mut(words)),
+        Format::Depth | Format::Stencil => words[0] = color.x.to_bits(),
+    }
+}
