@@ -10,7 +10,6 @@ mod setup;
 mod tape;
 
 use bytemuck::{Pod, Zeroable};
-use smallvec::SmallVec;
 
 use crate::ir::{self, Program, SampleExpander, SourceLine, Target};
 use crate::{Error, Result};
@@ -143,7 +142,7 @@ pub struct Bound<'a> {
 }
 
 /// The tables and buffers that a kernel reads, none of them empty.
-type Memories<'a> = SmallVec<[&'a [u32]; 4]>;
+type Memories<'a> = Vec<&'a [u32]>;
 
 impl Bound<'_> {
     /// Runs at least the first `lanes` lanes, and perhaps all. There is no mask: give idle lanes a real quad's inputs.
