@@ -17,3 +17,7 @@ pub mod source;
 pub mod text;
 
 pub use error::{Error, ErrorKind, Result};
+pub use export::Job;
+pub use glam;
+pub use source::{Host, Scene};
+pub use text::Mode;

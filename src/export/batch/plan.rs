@@ -63,10 +63,13 @@ fn presets_in(path: &Path) -> Result<Vec<PathBuf>> {
     Ok(presets)
 }
 
-/// Fails if two of the named jobs would write the same path.
+/// Fails if two of the named jobs would write the same path, or one would write over a preset.
 pub fn refuse_collisions(writes: impl IntoIterator<Item = (String, PathBuf)>) -> Result<()> {
     let mut writers = HashMap::new();
     for (name, path) in writes {
+        if matches!(Input::of(&path), Input::Preset) && path.exists() {
+            return Err(Error::usage(format!("{name} would overwrite the input {}", path.display())));
+        }
         if let Some(first) = writers.insert(identity(&path), name.clone()) {
             return Err(Error::usage(format!("{first} and {name} would both write {}", path.display()))
                 .hint("give each its own output"));

@@ -1,0 +1,16 @@
+//! The program and the library, used from outside.
+
+#![cfg(feature = "cli")]
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod batch;
+#[cfg(all(unix, feature = "page"))]
+mod docs;
+mod pipeline;
+mod presets;
+#[cfg(unix)]
+mod preview;
+mod render;
+mod text;

@@ -1,0 +1,177 @@
+//! `render` and the small commands: defaults, mistakes and interruptions.
+
+use std::f64::consts::PI;
+use std::io::Read;
+use std::process::Stdio;
+
+use crate::common::{Run, Sandbox, assert_contains};
+
+pub const RED: &str = "void mainImage(out vec4 color, vec2 pixel) { color = vec4(1, 0, 0, 1); }\n";
+
+#[test]
+fn the_default_clip_is_one_period_one_frame_or_five_seconds() {
+    let sandbox = Sandbox::new();
+    let clip = |arguments: &str| {
+        let output = &sandbox.ok(&format!("render {arguments} --size 8 --json")).json()["outputs"][0];
+        (output["frames"].as_u64().unwrap(), output["fps"].as_f64().unwrap())
+    };
+    let (frames, fps) = clip("rotating");
+    assert!(frames == 63 && (63.0 / fps - 0.8 * PI).abs() < 1e-9);
+    assert_eq!(clip("sphere"), (1, 25.0));
+    assert_eq!(clip("multi-light"), (125, 25.0));
+    assert_eq!(clip("multi-light -o a.png"), (1, 25.0));
+    assert_eq!(clip("multi-light --duration 2s --fps 30"), (60, 30.0));
+    assert_eq!(clip("multi-light --duration loop").0, 1571);
+}
+
+#[test]
+fn a_gif_above_fifty_fps_is_made_at_fifty_and_other_outputs_are_not() {
+    let run = Sandbox::new().ok("render rotating --size 8 --fps 60 --duration 1 -o a.gif -o a.raw --json");
+    let frames = |index: usize| run.json()["outputs"][index]["frames"].as_u64().unwrap();
+    assert_eq!((frames(0), frames(1)), (50, 60));
+    assert_contains(&run.stderr, "made at 50");
+}
+
+#[test]
+fn default_outputs_mirror_their_inputs_and_are_never_shared() {
+    let sandbox = Sandbox::new();
+    sandbox.write("alice/hw.frag", RED).write("bob/hw.frag", RED).write("bob/hw.glsl", RED).write("-é 50%.FRAG", RED);
+    let written = |input: &str| sandbox.ok(&format!("render --size 4 --frames 1 {input}")).text().replace('\\', "/");
+    assert_eq!(written("alice/hw.frag"), "output/alice/hw.gif\n");
+    assert_eq!(written("bob/hw.frag"), "output/bob/hw.frag.gif\n");
+    assert_eq!(written("bob/hw.glsl --format png"), "output/bob/hw.glsl.png\n");
+    assert_eq!(written("bob/../alice/hw.frag"), "output/bob/_up/alice/hw.gif\n");
+    assert_eq!(written("-- '-é 50%.FRAG'"), "output/-é 50%.gif\n");
+    assert_eq!(written("Sphere"), "output/Sphere.gif\n");
+}
+
+#[test]
+fn absurd_values_are_refused_in_one_message_before_anything_is_written() {
+    let sandbox = Sandbox::new();
+    for (flags, cause) in [
+        ("--size 0", "is empty"),
+        ("--size 640x0", "is empty"),
+        ("--size -640", "not a size"),
+        ("--size 99999999999x1", "not a size"),
+        ("--size 16384x16384", "too large"),
+        ("--size 16000", "too large"),
+        ("--mode ascii --grid 0x5", "is empty"),
+        ("--mode ascii --grid 5000x5", "limit of 2048"),
+        ("--mode ascii --grid 2000x2000", "too large"),
+        ("--mode ascii --font-size NaN", "`font-size` must be"),
+        ("--frames 0", "`frames` must be from 1 to 1000000, not 0"),
+        ("--frames 99999999999", "`frames` must be"),
+        ("--fps 0", "`fps` must be"),
+        ("--fps -25", "`fps` must be"),
+        ("--fps NaN", "`fps` must be"),
+        ("--fps inf", "`fps` must be"),
+        ("--duration 0", "`duration` must be"),
+        ("--duration nan", "not a duration"),
+        ("--duration 900000", "limit of 1000000 frames"),
+        ("--duration 1 --frames 1", "not both"),
+        ("--start 1e300", "`start` must be"),
+        ("--samples 1000", "`samples` must be"),
+        ("--motion-blur 0", "`motion-blur` must be"),
+        ("--threads 0", "`threads` must be"),
+        ("--quality 101", "`quality` must be"),
+        ("--shard 3/2", "not a shard"),
+        ("--shard 1/2", "cannot hold a part"),
+        ("--mouse 320,180", "not in pixels"),
+        ("--set speed", "needs a name and a value"),
+        ("--set speed=nan", "finite"),
+        ("--ramp x", "from 2 to 256"),
+        ("--mode asci", "choose from"),
+        ("--mode pixel -o a.txt", "pixel mode"),
+        ("-o a.jpg", "cannot tell the format"),
+        ("-o a.gif -o a.gif", "twice"),
+    ] {
+        let message = sandbox.fails(2, &format!("render rotating {flags}"));
+        assert_contains(&message, cause);
+        assert_eq!(message.matches("error").count(), 1, "{message}");
+    }
+    assert!(sandbox.list("").is_empty());
+}
+
+#[test]
+fn a_missing_input_or_an_unwritable_output_is_named() {
+    let sandbox = Sandbox::new();
+    sandbox.write("file", "");
+    assert_contains(&sandbox.fails(1, "render missing.frag"), "cannot read missing.frag");
+    assert_contains(&sandbox.fails(1, "render rotatin"), "did you mean `rotating`?");
+    assert_contains(&sandbox.fails(1, "render sphere -o file/a.png"), "cannot write file/a.png");
+    assert_contains(sandbox.run("render missing.frag --json").json()["error"].as_str().unwrap(), "missing.frag");
+}
+
+#[test]
+fn an_export_never_overwrites_one_of_its_inputs() {
+    let sandbox = Sandbox::new();
+    let preset = "input = 'a.frag'\nformat = 'txt'\noutput = 'a.toml'\n";
+    sandbox.write("a.frag", RED).write("a.toml", preset);
+    assert_contains(&sandbox.fails(2, "render a.frag --format txt -o ./a.frag"), "would overwrite the input");
+    assert_contains(&sandbox.fails(2, "render a.toml"), "would overwrite the input");
+    assert_contains(&sandbox.fails(2, "batch a.toml"), "would overwrite the input");
+    assert_eq!((sandbox.text("a.frag"), sandbox.text("a.toml")), (RED.to_owned(), preset.to_owned()));
+}
+
+#[test]
+fn the_bytes_do_not_depend_on_the_threads() {
+    let sandbox = Sandbox::new();
+    for look in
+        ["--size 150x90 --samples 2 --format raw", "--size 64 --format gif", "--mode braille --color --format txt"]
+    {
+        let bytes = |threads| sandbox.ok(&format!("render moving --frames 70 {look} -o - --threads {threads}")).stdout;
+        assert!(bytes(1) == bytes(5), "{look}");
+    }
+}
+
+#[test]
+fn a_closed_pipe_ends_the_export_without_a_panic() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command("render rotating --frames 1000000 --format raw -o -");
+    let mut child = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    child.stdout.take().unwrap().read_exact(&mut [0; 16]).unwrap();
+    let run = Run::from(child.wait_with_output().unwrap());
+    assert_eq!(run.status, Some(1));
+    assert_contains(&run.stderr, "cannot write standard output");
+}
+
+#[cfg(unix)]
+#[test]
+fn an_interrupted_or_killed_export_leaves_the_previous_one() {
+    use crate::common::{signal, wait_until};
+
+    let sandbox = Sandbox::new();
+    sandbox.write("a.gif", "earlier");
+    for (name, status, files) in [("INT", Some(130), 1), ("TERM", Some(130), 1), ("KILL", None, 2)] {
+        let mut child = sandbox.command("render rotating --size 64 --frames 1000000 -o a.gif").spawn().unwrap();
+        wait_until("the export to begin", || sandbox.list("").len() == 2);
+        signal(name, child.id());
+        assert_eq!(child.wait().unwrap().code(), status);
+        assert_eq!((sandbox.text("a.gif").as_str(), sandbox.list("").len()), ("earlier", files));
+    }
+    sandbox.ok("render sphere --size 8 -o a.gif");
+    assert_eq!(sandbox.list(""), ["a.gif"]);
+}
+
+#[test]
+fn new_writes_a_shader_that_renders_and_overwrites_nothing() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("new 'my ball'");
+    assert_eq!(sandbox.ok("render 'my ball.toml' --size 32 -o a.png").stderr, "");
+    let (middle, corner) = (sandbox.image("a.png").get_pixel(16, 16).0, sandbox.image("a.png").get_pixel(0, 0).0);
+    assert!(middle[2] > middle[0] && middle[0] > 0 && corner == [0, 0, 0, 255], "{middle:?} {corner:?}");
+    sandbox.write("my ball.frag", "mine");
+    assert_contains(&sandbox.fails(1, "new 'my ball'"), "exists already");
+    assert_eq!(sandbox.text("my ball.frag"), "mine");
+}
+
+#[test]
+fn help_completions_and_the_manual_know_the_options() {
+    let sandbox = Sandbox::new();
+    assert_contains(&sandbox.ok("render --help").text(), "Time:\n      --start");
+    assert_contains(&sandbox.ok("completions bash").text(), "--motion-blur");
+    assert_contains(&sandbox.ok("man").text(), ".TH fragreel 1");
+    sandbox.ok("man pages");
+    assert_contains(&sandbox.text("pages/fragreel-render.1"), r"\-\-motion\-blur");
+    assert_eq!(sandbox.ok("list").text().lines().count(), 8);
+}
