@@ -63,6 +63,8 @@ pub enum Command {
     /// Export a scene, shader, page or preset, and print the path that was written
     #[command(after_help = RENDER_EXAMPLES)]
     Render(Box<Request>),
+    /// Compile only, and show the dialect, uniforms and inputs
+    Check(Box<Request>),
     /// Show the built-in scenes
     List,
     /// Export every preset in these folders, and any inputs named; what is up to date is skipped

@@ -51,6 +51,7 @@ pub fn main() -> ExitCode {
 fn run(command: Command, console: &Console) -> Result<Verdict> {
     match command {
         Command::Render(request) => render::render(&request, console)?,
+        Command::Check(request) => render::check(&request, console)?,
         Command::List => list(console)?,
         Command::Batch(batch) => return batch.run(console),
         Command::Preview(preview) => preview.run()?,

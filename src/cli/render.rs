@@ -5,8 +5,8 @@ use serde_json::json;
 use super::args::Request;
 use super::console::Console;
 use crate::Result;
-use crate::export::{Exported, Job, Task};
-use crate::source::Files;
+use crate::export::{Exported, Input, Job, Task};
+use crate::source::{Files, Info, shader};
 
 impl Request {
     /// More than one for a sweep.
@@ -26,6 +26,22 @@ pub fn render(request: &Request, console: &Console) -> Result<()> {
         outputs.extend(job.export(&host)?);
     }
     report(&outputs, console)
+}
+
+/// `check`: compiles a shader, or loads any other input, and says what was found.
+pub fn check(request: &Request, console: &Console) -> Result<()> {
+    let host = console.host();
+    let Task { job, .. } = &request.tasks(&host.files)?[0];
+    let path = job.input_path()?;
+    if matches!(Input::of(path), Input::Shader) {
+        let description = shader::check(path, &job.source_options(), &job.shader_setup(), &host)?;
+        return console.result(&format!("{}\n", description.to_string().trim_end()), json!(description));
+    }
+    let source = job.open(&host)?;
+    let Info { size, start, period, .. } = *source.info();
+    let repeats = period.map(|period| format!("period: {period:.4} s\n")).unwrap_or_default();
+    let object = json!({"width": size.width, "height": size.height, "start": start, "period": period});
+    console.result(&format!("size: {size}\nstart: {start} s\n{repeats}"), object)
 }
 
 pub fn report(outputs: &[Exported], console: &Console) -> Result<()> {

@@ -1,5 +1,6 @@
 //! What kind of thing an input is, how it is opened, and where its outputs go by default.
 
+use std::collections::BTreeMap;
 use std::path::{Component, Path, PathBuf};
 
 use super::spelling::nearest;
@@ -7,7 +8,7 @@ use super::{Job, Named};
 use crate::encode::{Format, Target};
 use crate::frame::Background;
 use crate::source::builtin::{self, Builtin};
-use crate::source::{Backend, Host, Options, Source};
+use crate::source::{Backend, Host, Options, Source, shader};
 use crate::text::Mode;
 use crate::{Error, Result};
 
@@ -55,7 +56,7 @@ impl Job {
             Input::Page => self.open_page(path, &options, host),
             Input::Shader => {
                 refuse_non_file(path)?;
-                Err(Error::failed("shader files are not supported yet"))
+                shader::open(path, &options, &self.shader_setup(), host)
             }
         }
     }
@@ -66,9 +67,6 @@ impl Job {
     }
 
     pub(crate) fn source_options(&self) -> Options {
-        fn by_name<T: Clone>(entries: &[Named<T>]) -> std::collections::BTreeMap<String, T> {
-            entries.iter().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
-        }
         Options {
             size: self.size,
             // Text leaves a cell blank where nothing was drawn, so it needs the alpha.
@@ -80,6 +78,16 @@ impl Job {
             assets: self.assets.clone(),
             backend: self.backend.unwrap_or_default(),
             feedback_rate: self.feedback_rate,
+        }
+    }
+
+    pub(crate) fn shader_setup(&self) -> shader::Setup {
+        shader::Setup {
+            dialect: self.dialect,
+            passes: by_name(&self.pass),
+            samplers: by_name(&self.sampler),
+            vertex: self.vertex.clone(),
+            mesh: self.mesh.clone(),
         }
     }
 
@@ -129,6 +137,10 @@ impl Job {
         path.as_mut_os_string().push(self.format.unwrap_or(Format::Gif).ending());
         path
     }
+}
+
+fn by_name<T: Clone>(entries: &[Named<T>]) -> BTreeMap<String, T> {
+    entries.iter().map(|entry| (entry.name.clone(), entry.value.clone())).collect()
 }
 
 /// Any path as one that stays inside the folder that it is joined to. Different paths stay different.

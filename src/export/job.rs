@@ -14,6 +14,7 @@ use crate::encode::{Format, Repeat};
 use crate::frame::{Background, SizeRequest};
 #[cfg(feature = "page")]
 use crate::source::page;
+use crate::source::shader::{Dialect, Mesh, Sampling};
 use crate::source::{Backend, Date, Track};
 use crate::text::{Mode, Ramp, Theme};
 use crate::{Error, Result};
@@ -118,6 +119,25 @@ pub struct Job {
     #[serde(deserialize_with = "spelling::table")]
     #[schemars(with = "BTreeMap<String, PathBuf>")]
     pub texture: Vec<Named<PathBuf>>,
+    /// How a texture is read, as in iChannel0=nearest,clamp
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=WORDS"))]
+    #[serde(deserialize_with = "spelling::table")]
+    #[schemars(with = "BTreeMap<String, Sampling>")]
+    pub sampler: Vec<Named<Sampling>>,
+    /// Another Shadertoy tab: common, buffer-a to buffer-d, or cube-a
+    #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=FILE"))]
+    #[serde(deserialize_with = "spelling::table")]
+    #[schemars(with = "BTreeMap<String, PathBuf>")]
+    pub pass: Vec<Named<PathBuf>>,
+    /// Whose conventions the shader follows [default: recognised from its text]
+    #[cfg_attr(feature = "cli", arg(long))]
+    pub dialect: Option<Dialect>,
+    /// A vertex shader
+    #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
+    pub vertex: Option<PathBuf>,
+    /// What to draw the shader on: torus, sphere, cube, plane or an OBJ file. A preset's [mesh] adds camera and spin
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SHAPE", value_parser = default_mesh))]
+    pub mesh: Option<Mesh>,
     /// The pointer, from 0 to 1 from the top left; a third number is 1 while its button is down. Takes keyframes
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y"))]
     pub mouse: Option<Track>,
@@ -242,14 +262,23 @@ impl Job {
             }
         }
         base.sweep.retain(|axis| self.set.iter().all(|set| set.name != axis.name));
+        let only_shape =
+            self.mesh.as_ref().is_some_and(|mesh| *mesh == Mesh { shape: mesh.shape.clone(), ..Mesh::default() });
         layer!(self over base;
             input extends output_dir format quality repeat title start duration frames fps size background samples
-            motion_blur mode grid ramp theme color font font_size mouse date assets feedback_rate root canvas seed
+            motion_blur mode grid ramp theme color font font_size dialect vertex mouse date assets feedback_rate root canvas seed
             script_timeout script_memory console backend threads shard;
             output #[cfg(feature = "page")] map #[cfg(feature = "page")] click #[cfg(feature = "page")] field
             #[cfg(feature = "page")] key;
             set: merge(self.set, base.set),
             texture: merge(self.texture, base.texture),
+            sampler: merge(self.sampler, base.sampler),
+            pass: merge(self.pass, base.pass),
+            mesh: match (self.mesh, base.mesh) {
+                // A shape alone, as a flag gives it, keeps the camera.
+                (Some(Mesh { shape, .. }), Some(base)) if only_shape => Some(Mesh { shape, ..base }),
+                (upper, base) => upper.or(base),
+            },
             sweep: merge(self.sweep, base.sweep),
             test: self.test.over(base.test)
         )
@@ -258,12 +287,20 @@ impl Job {
     /// Makes relative paths relative to `folder`.
     pub(super) fn rebase(&mut self, folder: &Path) {
         let input = self.input.as_mut().filter(|input| !matches!(Input::of(input), Input::Builtin(_)));
-        let single = [&mut self.extends, &mut self.output_dir, &mut self.font, &mut self.assets, &mut self.root];
+        let single = [
+            &mut self.extends,
+            &mut self.output_dir,
+            &mut self.font,
+            &mut self.assets,
+            &mut self.root,
+            &mut self.vertex,
+        ];
         let outputs = self.output.iter_mut().filter(|path| path.as_os_str() != "-");
-        let textures = self.texture.iter_mut().map(|texture| &mut texture.value);
+        let textures = self.texture.iter_mut().chain(&mut self.pass).map(|texture| &mut texture.value);
         for path in single.into_iter().flatten().chain(input).chain(outputs).chain(textures) {
             *path = folder.join(&*path);
         }
+        self.mesh.iter_mut().for_each(|mesh| mesh.rebase(folder));
         #[cfg(feature = "page")]
         self.map.iter_mut().for_each(|mapping| mapping.rebase(folder));
     }
@@ -313,6 +350,11 @@ impl Job {
         let empty = self.sweep.iter().find(|axis| axis.value.is_empty())?;
         wrong("sweep", format!("the sweep of `{}` has no values", empty.name))
     }
+}
+
+#[cfg(feature = "cli")]
+fn default_mesh(shape: &str) -> Result<Mesh> {
+    Ok(Mesh { shape: shape.into(), ..Mesh::default() })
 }
 
 fn merge<T>(upper: Vec<Named<T>>, mut base: Vec<Named<T>>) -> Vec<Named<T>> {

@@ -11,6 +11,7 @@ use serde::{Deserialize, Deserializer, de};
 use super::spelling::{choice, named, spell, spelled};
 use crate::encode::{Format, Repeat};
 use crate::frame::{Background, SizeRequest};
+use crate::source::shader::{Dialect, Sampling};
 use crate::source::{Backend, Date, Keyframe, Track};
 use crate::text::{Mode, Ramp, Theme};
 use crate::{Error, Result};
@@ -22,6 +23,8 @@ named!(
     "auto" => Auto, "jit" => Jit, "jit-avx2" => JitAvx2, "interpreter" => Interpreter, "gpu" => Gpu
 );
 spelled!(Format, choice(&Format::ALL.map(Format::name)));
+spelled!(Dialect, choice(&Dialect::NAMES[..]));
+spelled!(Sampling, json_schema!({"type": "string", "examples": ["nearest,clamp"]}));
 spelled!(Background, json_schema!({"type": "string"}));
 spelled!(ByteSize, json_schema!({"type": ["string", "integer"]}));
 spelled!(Date, json_schema!({"type": "string"}));
@@ -150,6 +153,14 @@ impl FromStr for Named<Track> {
 
     fn from_str(text: &str) -> Result<Self> {
         Self::parse(text, "speed=2", str::parse)
+    }
+}
+
+impl FromStr for Named<Sampling> {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        Self::parse(text, "iChannel0=nearest,clamp", str::parse)
     }
 }
 

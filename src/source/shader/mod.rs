@@ -1,1 +1,67 @@
-//! Shader files as sources.
+//! Shader files as sources: GLSL in any site's dialect, and Shadertoy's exports.
+
+mod describe;
+mod dialect;
+mod mesh;
+mod passes;
+mod plan;
+mod pointer;
+mod setup;
+mod shadertoy;
+mod texture;
+mod uniforms;
+mod unit;
+mod varyings;
+
+use std::path::Path;
+
+pub use describe::{Description, InputDescription, PassDescription};
+pub use dialect::Dialect;
+pub use mesh::{Cull, Mesh, Primitives, Role};
+use mesh::{MeshSource, Stages};
+use passes::{Passes, graph};
+use plan::Plan;
+use pointer::Pointer;
+pub use setup::{Dimensions, Edges, Sampling, Setup, Smoothing};
+use unit::Opening;
+
+use super::{Backend, Host, Options, Source};
+use crate::draw::Cpu;
+use crate::exec::Engine;
+use crate::{Error, Result};
+
+/// Compiles the shader at `path`, and loads what it reads.
+pub fn open(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Box<dyn Source>> {
+    let opening = Opening { plan: &read_plan(path, options, setup, host)?, options, setup, host };
+    let engine = match options.backend {
+        Backend::Auto => Engine::Auto,
+        Backend::Jit => Engine::Jit,
+        Backend::JitAvx2 => Engine::JitAvx2,
+        Backend::Interpreter => Engine::Interpreter,
+        Backend::Gpu => return Err(Error::usage("this build has no GPU back end")),
+    };
+    if has_triangles(setup) {
+        return Ok(Box::new(MeshSource::new(Stages::compile(opening)?, engine, opening)?));
+    }
+    Ok(Box::new(Passes::new(Cpu::new(engine), graph::compile(opening)?, opening)?))
+}
+
+/// Compiles the shader at `path`, and loads nothing.
+pub fn check(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Description> {
+    let plan = &read_plan(path, options, setup, host)?;
+    let opening = Opening { plan, options, setup, host };
+    if has_triangles(setup) {
+        return Ok(Description::of_mesh(plan.dialect, &Stages::compile(opening)?, setup));
+    }
+    Ok(Description::of_passes(plan.dialect, &graph::compile(opening)?))
+}
+
+fn read_plan(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Plan> {
+    options.mouse.iter().try_for_each(Pointer::check)?;
+    setup.mesh.iter().try_for_each(Mesh::check)?;
+    Plan::read(path, options, setup, host)
+}
+
+fn has_triangles(setup: &Setup) -> bool {
+    setup.mesh.is_some() || setup.vertex.is_some()
+}

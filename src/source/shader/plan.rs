@@ -60,7 +60,8 @@ impl Plan {
         }
         let dialect = setup.dialect.unwrap_or_else(|| Dialect::recognize(&code));
         let mut passes = viewer_buffers(&code);
-        let mut channels: BTreeMap<_, _> = passes.iter().map(|(sampler, pass)| (sampler.clone(), Channel::of(&pass.name))).collect();
+        let mut channels: BTreeMap<_, _> =
+            passes.iter().map(|(sampler, pass)| (sampler.clone(), Channel::of(&pass.name))).collect();
         let own_past = if dialect == Dialect::Twigl { "b" } else { "backbuffer" };
         channels.insert(own_past.to_owned(), Channel::of(PICTURE));
         passes.push((String::new(), PassPlan::new(PICTURE, code)));

@@ -92,13 +92,14 @@ impl FromStr for Sampling {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        text.split([',', ' ']).filter(|word| !word.is_empty()).try_fold(Self::NONE, |sampling, word| {
-            match Self::WORDS.iter().find(|(known, _)| word.eq_ignore_ascii_case(known)) {
-                Some((_, meaning)) => Ok(meaning.or(sampling)),
-                None => {
-                    let known = Self::WORDS.map(|(word, _)| word).join(", ");
-                    Err(Error::usage(format!("`{word}` is not a way to read a texture: choose from {known}")))
-                }
+        text.split([',', ' ']).filter(|word| !word.is_empty()).try_fold(Self::NONE, |sampling, word| match Self::WORDS
+            .iter()
+            .find(|(known, _)| word.eq_ignore_ascii_case(known))
+        {
+            Some((_, meaning)) => Ok(meaning.or(sampling)),
+            None => {
+                let known = Self::WORDS.map(|(word, _)| word).join(", ");
+                Err(Error::usage(format!("`{word}` is not a way to read a texture: choose from {known}")))
             }
         })
     }

@@ -55,7 +55,8 @@ pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
         let title = if tab.name.is_empty() { &tab.kind } else { &tab.name };
         Code::new(format_args!("{} ({title})", path.display()), &tab.code)
     };
-    let common = tabs.iter().filter(|tab| tab.kind == "common").fold(Code::default(), |all, tab| all.then(&code_of(tab)));
+    let common =
+        tabs.iter().filter(|tab| tab.kind == "common").fold(Code::default(), |all, tab| all.then(&code_of(tab)));
     if tabs.iter().any(|tab| tab.kind == "sound") {
         host.reporter.note(format!("the sound pass of {} is skipped", path.display()));
     }
@@ -63,8 +64,12 @@ pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
     let mut passes = Vec::new();
     for name in BUFFERS.into_iter().chain([CUBE, PICTURE]) {
         if let Some(tab) = tabs.iter().find(|tab| tab.pass_name() == Some(name)) {
-            let channels = tab.inputs.iter().map(|input| (format!("iChannel{}", input.channel), input.channel(&folders, host)));
-            passes.push(PassPlan { channels: channels.collect(), ..PassPlan::new(name, common.clone().then(&code_of(tab))) });
+            let channels =
+                tab.inputs.iter().map(|input| (format!("iChannel{}", input.channel), input.channel(&folders, host)));
+            passes.push(PassPlan {
+                channels: channels.collect(),
+                ..PassPlan::new(name, common.clone().then(&code_of(tab)))
+            });
         }
     }
     if passes.last().is_none_or(|pass| pass.name != PICTURE) {
@@ -74,12 +79,14 @@ pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
 }
 
 fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
-    let refuse = |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.display()));
+    let refuse =
+        |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.display()));
     let whole: Value = serde_json::from_str(text).map_err(|error| refuse(&error))?;
     let shader = match whole.get("Shader").or(whole.get("shaders")).unwrap_or(&whole) {
         Value::Array(shaders) if shaders.len() == 1 => &shaders[0],
         Value::Array(shaders) => {
-            return Err(refuse(&format_args!("it holds {} shaders, not one", shaders.len())).hint("export one shader to a file"));
+            return Err(refuse(&format_args!("it holds {} shaders, not one", shaders.len()))
+                .hint("export one shader to a file"));
         }
         shader => shader,
     };
@@ -91,7 +98,8 @@ fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
 }
 
 fn pass_with_id(id: &Value) -> Option<&'static str> {
-    let index = PASS_IDS.iter().position(|&(number, text)| *id == number || *id == text || *id == number.to_string())?;
+    let index =
+        PASS_IDS.iter().position(|&(number, text)| *id == number || *id == text || *id == number.to_string())?;
     Some(BUFFERS.get(index).copied().unwrap_or(CUBE))
 }
 
@@ -137,6 +145,8 @@ fn stock(address: &str, folders: &[&Path], host: &Host) -> Feed {
     let mut places = folders.iter().flat_map(|folder| [folder.join(name), folder.join(parts.join("/"))]);
     match places.find(|path| host.files.exists(path)) {
         Some(path) => Feed::File(path),
-        None => Noise::standing_for(name).map_or_else(|| Feed::Missing(format!("Shadertoy's file {name}")), Feed::Noise),
+        None => {
+            Noise::standing_for(name).map_or_else(|| Feed::Missing(format!("Shadertoy's file {name}")), Feed::Noise)
+        }
     }
 }

@@ -7,7 +7,7 @@ use glam::DVec2;
 use super::mesh::{Pose, Role};
 use super::pointer::Pointer;
 use super::{Dialect, Setup};
-use crate::frame::Size;
+use crate::frame::{Moment, Size};
 use crate::glsl::{Scalar, Shader, Uniform};
 use crate::source::{Options, Track};
 use crate::{Error, Result};
@@ -43,7 +43,9 @@ pub enum PointerUnits {
     Shadertoy,
     Pixels,
     /// From 0 to 1, and this much on both axes when no pointer is given.
-    Share { is_centred: bool },
+    Share {
+        is_centred: bool,
+    },
     /// From -1 to 1, then the button.
     Cursor,
 }
@@ -68,20 +70,37 @@ pub struct Clock {
     pub rate: f64,
 }
 
+impl Clock {
+    pub fn step(frame: i64, rate: f64) -> Self {
+        Self { time: frame as f64 / rate, frame, rate }
+    }
+}
+
+impl From<Moment> for Clock {
+    fn from(moment: Moment) -> Self {
+        Self { time: moment.time, frame: moment.frame_number(), rate: moment.fps }
+    }
+}
+
 impl Input {
     pub fn of(uniform: &Uniform, shader: &Shader, dialect: Dialect, options: &Options, setup: &Setup) -> Result<Self> {
         let name = uniform.name.as_str();
         if let Some(track) = options.set.get(name) {
             let (given, wanted) = (track.components(), uniform.ty.words() as usize);
             if given != wanted && (given != 1 || uniform.ty.columns > 1) {
-                return Err(Error::usage(format!("`{name}` is a {}, and takes {wanted} values, not {given}", uniform.ty)));
+                return Err(Error::usage(format!(
+                    "`{name}` is a {}, and takes {wanted} values, not {given}",
+                    uniform.ty
+                )));
             }
             return Ok(Self::Set(track.clone()));
         }
         if let Some(role) = Role::of_uniform(uniform, setup.mesh.as_ref()) {
             return Ok(Self::Scene(role));
         }
-        let sized = name.strip_suffix("Resolution").filter(|sampler| shader.samplers.iter().any(|known| known.name == *sampler));
+        let sized = name
+            .strip_suffix("Resolution")
+            .filter(|sampler| shader.samplers.iter().any(|known| known.name == *sampler));
         if let Some(sampler) = sized {
             return Ok(Self::TextureSizes(vec![sampler.to_owned()]));
         }
@@ -104,7 +123,9 @@ impl Input {
             "iResolution" | "uResolution" | "u_resolution" | "resolution" if is_vector => Self::Resolution,
             "iMouse" if is_vector => Self::Pointer(PointerUnits::Shadertoy),
             "u_mouse" if is_vector => Self::Pointer(PointerUnits::Pixels),
-            "mouse" | "uMouse" if is_vector => Self::Pointer(PointerUnits::Share { is_centred: dialect == Dialect::Sandbox }),
+            "mouse" | "uMouse" if is_vector => {
+                Self::Pointer(PointerUnits::Share { is_centred: dialect == Dialect::Sandbox })
+            }
             "uCursor" | "u_cursor" if is_vector => Self::Pointer(PointerUnits::Cursor),
             "iChannelResolution" => Self::TextureSizes((0..4).map(|channel| format!("iChannel{channel}")).collect()),
             "uFL" | "u_fl" if is_scalar => Self::Constant(FOCAL_LENGTH),
@@ -143,7 +164,9 @@ impl Input {
                 vec![date.year.into(), f64::from(date.month) - 1.0, date.day.into(), seconds]
             }
             Self::Resolution => vec![size.x, size.y, 1.0, 1.0],
-            Self::Pointer(units) => units.convert(context.options.mouse.as_ref().map(Pointer::new), size, context.clock),
+            Self::Pointer(units) => {
+                units.convert(context.options.mouse.as_ref().map(Pointer::new), size, context.clock)
+            }
             Self::TextureSizes(samplers) => {
                 let sizes = samplers.iter().map(|sampler| (context.texture_size)(sampler).unwrap_or_default());
                 sizes.flat_map(|size| size.map(f64::from)).collect()
@@ -165,7 +188,9 @@ impl PointerUnits {
         };
         let (position, button) = (pointer.position(clock.time), f64::from(u8::from(pointer.is_down(clock.time))));
         match self {
-            Self::Shadertoy => (pointer.dragged(clock.time, 1.0 / clock.rate) * size.extend(size.x).extend(size.y)).to_array().into(),
+            Self::Shadertoy => {
+                (pointer.dragged(clock.time, 1.0 / clock.rate) * size.extend(size.x).extend(size.y)).to_array().into()
+            }
             Self::Pixels => (position * size).extend(button).to_array().into(),
             Self::Share { .. } => position.extend(button).to_array().into(),
             Self::Cursor => (position * 2.0 - 1.0).extend(button).to_array().into(),

@@ -35,7 +35,9 @@ impl Dialect {
         let any_uniform = |words: &[&str]| words.iter().any(|word| code.declares_uniform(word));
         if code.mentions("mainImage") {
             Self::Shadertoy
-        } else if !code.mentions("main") && code.mentions("o") || !code.mentions("void") && code.mentions("gl_FragColor") {
+        } else if !code.mentions("main") && code.mentions("o")
+            || !code.mentions("void") && code.mentions("gl_FragColor")
+        {
             Self::Twigl
         } else if ["vPos", "v_pos"].iter().any(|name| code.declares_input(name)) || any_uniform(&["uCursor", "uFL"]) {
             Self::Course

@@ -6,6 +6,9 @@ use std::path::{Path, PathBuf};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::geometry::MAX_TRIANGLES;
+use crate::{Error, Result};
+
 /// Triangles to draw the shader on.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -109,5 +112,35 @@ impl Mesh {
         if !Self::SHAPES.iter().any(|shape| self.shape == Path::new(shape)) {
             self.shape = folder.join(&self.shape);
         }
+    }
+
+    /// Refuses numbers that describe no picture.
+    pub(in crate::source::shader) fn check(&self) -> Result<()> {
+        let refuse = |key: &str, rule: &str| Err(Error::usage(format!("the mesh's `{key}` {rule}")));
+        let is_length = |length: f32| (1e-6..=1e6).contains(&length);
+        let is_point = |point: [f32; 3]| point.iter().all(|coordinate| coordinate.abs() <= 1e6);
+        let [columns, rows] = self.segments.map(u64::from);
+        match () {
+            () if !is_length(self.radius) => refuse("radius", "must be from 0.000001 to 1000000"),
+            () if !self.tube.is_none_or(is_length) => refuse("tube", "must be from 0.000001 to 1000000"),
+            () if !(1..=MAX_TRIANGLES / 2).contains(&(columns * rows)) => {
+                refuse("segments", &format!("must make from 2 to {MAX_TRIANGLES} triangles"))
+            }
+            () if !(self.fov > 0.0 && self.fov < 180.0) => refuse("fov", "must be between 0 and 180 degrees"),
+            () if !self.spin.iter().all(|rate| rate.is_finite()) => refuse("spin", "must be finite"),
+            () if !self.rotation.iter().all(|angle| angle.is_finite()) => refuse("rotation", "must be finite"),
+            () if !is_point(self.look_at) => refuse("look-at", "must be within 1000000 of the origin"),
+            () if !self.camera.is_none_or(is_point) => refuse("camera", "must be within 1000000 of the origin"),
+            () if self.camera == Some(self.look_at) => refuse("camera", "must not stand at what it looks at"),
+            () => Ok(()),
+        }
+    }
+
+    /// The seconds after which every axis has made whole turns, if that is within a few turns of the slowest.
+    pub(super) fn period(&self) -> Option<f64> {
+        let slowest = self.spin.iter().map(|rate| rate.abs()).filter(|rate| *rate > 0.0).reduce(f64::min)?;
+        let is_whole = |turns: f64| (turns - turns.round()).abs() < 1e-6;
+        let mut candidates = (1..=12).map(|turns| f64::from(turns) * 360.0 / slowest);
+        candidates.find(|seconds| self.spin.iter().all(|rate| is_whole(rate * seconds / 360.0)))
     }
 }

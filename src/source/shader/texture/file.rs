@@ -36,7 +36,8 @@ pub fn load(path: &Path, shape: Shape, bytes: Format, flip: bool, host: &Host) -
     let (width, height) = first.dimensions();
     let side = width.min(height);
     let cut = |side: u32, (column, row): (u32, u32)| first.crop_imm(column * side, row * side, side, side);
-    let strip = || (0..width.max(height) / side).map(|index| cut(side, if width > height { (index, 0) } else { (0, index) }));
+    let strip =
+        || (0..width.max(height) / side).map(|index| cut(side, if width > height { (index, 0) } else { (0, index) }));
     let layers: Vec<DynamicImage> = match shape {
         Shape::Flat => vec![first],
         Shape::Cube if width == height && host.files.exists(&face_path(path, 1)) => {

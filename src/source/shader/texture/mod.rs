@@ -7,10 +7,12 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 pub use noise::Noise;
+use rayon::prelude::*;
 
 use super::Dialect;
 use super::plan::{CUBE, PICTURE};
 use super::setup::{Dimensions, Edges, Sampling, Smoothing};
+use super::unit::Slot;
 use crate::Result;
 use crate::draw::{Filter, Format, Sampler, Shape, Texture, Wrap};
 use crate::frame::Size;
@@ -51,7 +53,9 @@ impl Feed {
 
     pub fn default_sampling(&self, dialect: Dialect) -> Sampling {
         let sampling = match self {
-            Self::Pass(name) if name == PICTURE && dialect == Dialect::Sandbox => Sampling::new(Smoothing::Nearest, Edges::Clamp),
+            Self::Pass(name) if name == PICTURE && dialect == Dialect::Sandbox => {
+                Sampling::new(Smoothing::Nearest, Edges::Clamp)
+            }
             Self::Pass(_) => Sampling::new(Smoothing::Linear, Edges::Clamp),
             Self::Keyboard | Self::Black => Sampling::new(Smoothing::Nearest, Edges::Clamp),
             _ => Sampling::new(Smoothing::Mipmap, Edges::Repeat),
@@ -104,7 +108,7 @@ impl Channel {
     }
 
     /// The first level of a feed that is no pass.
-    pub fn load(&self, shape: Shape, host: &Host) -> Result<Texture> {
+    fn load(&self, shape: Shape, host: &Host) -> Result<Texture> {
         // A cube map's faces are defined top row first.
         let flip = self.sampling.flip.unwrap_or(shape == Shape::Flat);
         let bytes = if self.sampling.srgb == Some(true) { Format::Srgb8 } else { Format::Rgba8 };
@@ -121,4 +125,49 @@ fn opaque_black(shape: Shape, size: Size) -> Result<Texture> {
     let mut texture = Texture::new(shape, Format::Rgba8, size, 1)?;
     (0..texture.layers(0)).for_each(|layer| texture.layer_mut(0, layer).fill(u32::from_le_bytes([0, 0, 0, 255])));
     Ok(texture)
+}
+
+/// An image, ready for a device.
+pub struct Loaded<T> {
+    pub texture: T,
+    pub extent: [u32; 3],
+    key: Key,
+}
+
+/// What the stored texels depend on: the feed, the shape, the flip and sRGB.
+type Key = (Feed, Shape, Option<bool>, Option<bool>);
+
+fn key(slot: &Slot) -> Key {
+    (slot.channel.feed.clone(), slot.shape, slot.channel.sampling.flip, slot.channel.sampling.srgb)
+}
+
+impl<T> Loaded<T> {
+    pub fn serves(&self, slot: &Slot) -> bool {
+        self.key == key(slot)
+    }
+}
+
+/// Loads what `slots` read, other than passes, each once.
+pub fn load_all<'a, T: Send>(
+    slots: impl Iterator<Item = &'a Slot>,
+    host: &Host,
+    upload: impl Fn(Texture) -> Result<T> + Sync,
+) -> Result<Vec<Loaded<T>>> {
+    let mut distinct: Vec<(&Slot, bool)> = Vec::new();
+    for slot in slots.filter(|slot| !matches!(slot.channel.feed, Feed::Pass(_))) {
+        match distinct.iter_mut().find(|(known, _)| key(known) == key(slot)) {
+            Some((_, has_mipmaps)) => *has_mipmaps |= slot.channel.has_mipmaps(),
+            None => distinct.push((slot, slot.channel.has_mipmaps())),
+        }
+    }
+    let load = |&(slot, has_mipmaps): &(&Slot, bool)| {
+        let mut texture = slot.channel.load(slot.shape, host)?;
+        if has_mipmaps {
+            texture.generate_mipmaps();
+        }
+        let depth = if slot.shape == Shape::Cube { 1 } else { texture.layers(0) };
+        let extent = [texture.size(0).width, texture.size(0).height, depth];
+        Ok(Loaded { texture: upload(texture)?, extent, key: key(slot) })
+    };
+    distinct.par_iter().map(load).collect::<Vec<_>>().into_iter().collect()
 }

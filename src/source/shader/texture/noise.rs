@@ -19,7 +19,13 @@ const ALL: [Noise; 6] = [
     Noise { name: "noise", stock: ["f735bee5b64ef988", "tex16."], side: 256, is_grey: false, is_volume: false },
     Noise { name: "noise-small", stock: ["3083c722c0c738ca", "tex11."], side: 64, is_grey: false, is_volume: false },
     Noise { name: "grey-noise", stock: ["0c7bf5fe9462d5bf", "tex12."], side: 256, is_grey: true, is_volume: false },
-    Noise { name: "grey-noise-small", stock: ["0a40562379b63dfb", "tex10."], side: 64, is_grey: true, is_volume: false },
+    Noise {
+        name: "grey-noise-small",
+        stock: ["0a40562379b63dfb", "tex10."],
+        side: 64,
+        is_grey: true,
+        is_volume: false,
+    },
     Noise { name: "noise-3d", stock: ["aea6b99da1d53055"; 2], side: 32, is_grey: false, is_volume: true },
     Noise { name: "grey-noise-3d", stock: ["27012b4eadd0c3ce"; 2], side: 32, is_grey: true, is_volume: true },
 ];
@@ -66,7 +72,8 @@ impl Noise {
             return [red, green, blue, alpha];
         }
         let [moved_red, _, moved_blue, _] =
-            hash(x.wrapping_sub(SLICE_OFFSET[0]) % self.side, y.wrapping_sub(SLICE_OFFSET[1]) % self.side, z).to_le_bytes();
+            hash(x.wrapping_sub(SLICE_OFFSET[0]) % self.side, y.wrapping_sub(SLICE_OFFSET[1]) % self.side, z)
+                .to_le_bytes();
         [red, moved_red, blue, moved_blue]
     }
 }

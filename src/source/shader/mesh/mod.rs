@@ -1,0 +1,160 @@
+//! A shader drawn on triangles.
+
+mod geometry;
+mod pose;
+mod setup;
+mod stages;
+
+use std::sync::Arc;
+
+use geometry::Geometry;
+use glam::Vec4;
+pub(super) use pose::Pose;
+pub use setup::{Cull, Mesh, Primitives, Role};
+pub(super) use stages::Stages;
+
+use super::texture::{self, Feed};
+use super::uniforms::Context;
+use super::unit::{Opening, Slot, Unit};
+use crate::draw::{self, Attribute, AttributeArray, Binding, Canvas, Command, Draw, Fault, Program, State, Topology};
+use crate::exec::Engine;
+use crate::frame::{Lattice, Moment, Rgba8, Size};
+use crate::glsl::Stage;
+use crate::source::{Info, Options, Source};
+use crate::{Error, Result};
+
+pub(super) struct MeshSource {
+    info: Info,
+    options: Options,
+    /// Without one, a vertex shader gets a plane that fills the picture.
+    mesh: Option<Mesh>,
+    reach: f32,
+    units: [Unit; 2],
+    /// Each sampler's name, with the size of its texture.
+    extents: Vec<(String, [u32; 3])>,
+    /// All but the state and the uniforms, which depend on the frame.
+    draw: Draw,
+}
+
+impl MeshSource {
+    pub fn new(stages: Stages, engine: Engine, opening: Opening<'_>) -> Result<Self> {
+        let Opening { plan, options, setup, host } = opening;
+        let Stages { units, shaders, attributes } = stages;
+        units.iter().try_for_each(|unit| opening.check_inputs(unit))?;
+        let slots = || units.iter().flat_map(|unit| &unit.slots);
+        if let Some(slot) = slots().find(|slot| slot.is_needed && matches!(slot.channel.feed, Feed::Pass(_))) {
+            return Err(Error::usage(format!("`{}` reads the last frame, which a mesh does not keep", slot.name)));
+        }
+        let images = texture::load_all(slots().filter(|slot| slot.is_needed), host, |texture| Ok(Arc::new(texture)))?;
+        let image_of = |slot: &Slot| images.iter().find(|image| image.serves(slot));
+        let bind =
+            |slot: &Slot| Some(Binding { texture: image_of(slot)?.texture.clone(), sampler: slot.channel.sampler() });
+
+        let mesh =
+            setup.mesh.clone().unwrap_or_else(|| Mesh { shape: "plane".into(), segments: [1, 1], ..Mesh::default() });
+        let geometry = Geometry::of(&mesh, host)?;
+        let [vertex, fragment] = shaders.map(Arc::new);
+        let program = Program::link(vertex, fragment, engine)?;
+        let (topology, indices): (_, Vec<u32>) = match mesh.draw {
+            Primitives::Triangles => (Topology::Triangles, geometry.triangles.concat()),
+            Primitives::Lines => (Topology::Lines, geometry.edges().concat()),
+            Primitives::Points => (Topology::Points, (0..geometry.positions.len() as u32).collect()),
+        };
+        let draw = Draw {
+            attributes: program
+                .attributes()
+                .iter()
+                .map(|slot| attribute(attributes[slot.input], &geometry, &mesh))
+                .collect(),
+            program: Arc::new(program),
+            state: Arc::new(State::new(Size::new(1, 1))),
+            uniforms: Arc::default(),
+            textures: slots().map(bind).collect(),
+            topology,
+            first: 0,
+            count: indices.len() as u32,
+            indices: Some(draw::Indices {
+                buffer: Arc::new(bytemuck::cast_slice(&indices).to_vec()),
+                width: 4,
+                restart: false,
+            }),
+            instances: 1,
+        };
+        let is_timeless = !units.iter().any(|unit| unit.has_changing_uniforms(options));
+        let info = Info {
+            still: is_timeless && mesh.spin == [0.0; 3],
+            period: mesh.period().filter(|_| is_timeless),
+            pixels_only: true,
+            ..Info::new(plan.dialect.size())
+        };
+        let extents = slots().filter_map(|slot| Some((slot.name.clone(), image_of(slot)?.extent))).collect();
+        Ok(Self {
+            info,
+            options: options.clone(),
+            mesh: setup.mesh.clone(),
+            reach: geometry.reach(),
+            units,
+            extents,
+            draw,
+        })
+    }
+
+    fn state(&self, size: Size) -> State {
+        let Some(mesh) = &self.mesh else { return State::new(size) };
+        let over = |source| draw::BlendFunction {
+            equation: draw::Equation::Add,
+            source,
+            destination: draw::Factor::OneMinusSourceAlpha,
+        };
+        let blend = draw::Blend {
+            color: over(draw::Factor::SourceAlpha),
+            alpha: over(draw::Factor::One),
+            constant: Vec4::ZERO,
+        };
+        State {
+            cull_front: mesh.cull == Cull::Front,
+            cull_back: mesh.cull == Cull::Back,
+            // The triangles are not sorted, so a translucent one must not hide those behind it.
+            depth: Some(draw::DepthTest { compare: draw::Compare::LessEqual, write: !mesh.blend }),
+            blend: mesh.blend.then_some(blend),
+            ..State::new(size)
+        }
+    }
+}
+
+fn attribute(role: Option<Role>, geometry: &Geometry, mesh: &Mesh) -> Attribute {
+    let array = |numbers: &[f32], components| Attribute::Array(AttributeArray::floats(numbers, components));
+    match role {
+        Some(Role::Position) => array(bytemuck::cast_slice(&geometry.positions), 3),
+        Some(Role::Normal) => array(bytemuck::cast_slice(&geometry.normals), 3),
+        Some(Role::Uv) => array(bytemuck::cast_slice(&geometry.uvs), 2),
+        Some(Role::Color) if !geometry.colors.is_empty() => array(bytemuck::cast_slice(&geometry.colors), 3),
+        _ => Attribute::Constant([mesh.color[0], mesh.color[1], mesh.color[2], 1.0].map(f32::to_bits)),
+    }
+}
+
+impl Source for MeshSource {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()> {
+        let size = lattice.picture;
+        let context = Context {
+            options: &self.options,
+            clock: moment.into(),
+            resolution: size,
+            pose: &self.mesh.as_ref().map_or(Pose::FLAT, |mesh| Pose::at(mesh, self.reach, moment.time, size)),
+            cube_face: 0,
+            texture_size: &|name| self.extents.iter().find(|(known, _)| known == name).map(|(_, extent)| *extent),
+        };
+        let uniforms = self.units.iter().flat_map(|unit| unit.uniform_words(&context)).collect();
+        let draw = Draw { state: Arc::new(self.state(size)), uniforms, ..self.draw.clone() };
+        let antialias = self.mesh.as_ref().is_some_and(|mesh| mesh.antialias);
+        let canvas = Canvas { size, antialias, depth: self.mesh.is_some(), stencil: false };
+        draw::render_picture(canvas, &[Command::Draw(draw)], out).map_err(|fault| {
+            let is_vertex = matches!(fault, Fault::Runaway { stage: Stage::Vertex, .. });
+            self.units[usize::from(!is_vertex)].explain(fault)
+        })
+    }
+}

@@ -1,0 +1,92 @@
+//! The two shaders of a mesh, and what the vertex shader's attributes mean.
+
+use super::{Mesh, Role};
+use crate::glsl::{Code, Shader, Stage, Varying};
+use crate::source::shader::dialect::three_vertex;
+use crate::source::shader::passes::graph::compile_fragment;
+use crate::source::shader::plan::read_code;
+use crate::source::shader::unit::{Opening, Unit};
+use crate::source::shader::varyings::{self, Meaning};
+use crate::{Error, Result};
+
+/// Vertex, then fragment.
+pub struct Stages {
+    pub units: [Unit; 2],
+    pub shaders: [Shader; 2],
+    /// For each of the vertex shader's inputs, unless it is built in or unused.
+    pub attributes: Vec<Option<Role>>,
+}
+
+impl Stages {
+    pub fn compile(opening: Opening<'_>) -> Result<Self> {
+        let [pass] = &opening.plan.passes[..] else {
+            return Err(Error::usage(
+                "a shader with buffers covers the picture: it takes no mesh and no vertex shader",
+            ));
+        };
+        let (fragment_unit, fragment) = compile_fragment(opening, pass)?;
+        let code = match &opening.setup.vertex {
+            Some(path) => three_vertex(&read_code(path, opening.host)?),
+            None => plain_vertex_shader(&varyings::bind(&fragment, &fragment_unit.code, &opening.host.reporter)?),
+        };
+        let (vertex_unit, vertex) = opening.compile(pass, code, Stage::Vertex)?;
+        let units = [vertex_unit, fragment_unit];
+        opening.check_names(&[&units[0], &units[1]])?;
+        let mesh = opening.setup.mesh.as_ref();
+        let attributes =
+            vertex.inputs.iter().map(|input| attribute_role(input, &units[0].code, mesh)).collect::<Result<_>>()?;
+        for (name, role) in mesh.iter().flat_map(|mesh| &mesh.names) {
+            let is_uniform =
+                [&vertex, &fragment].iter().any(|shader| shader.uniforms.iter().any(|uniform| uniform.name == *name));
+            if !if role.is_attribute() { vertex.inputs.iter().any(|input| input.name == *name) } else { is_uniform } {
+                let kind = if role.is_attribute() { "attribute" } else { "uniform" };
+                return Err(Error::usage(format!(
+                    "[mesh.names] says that `{name}` is {role}, but there is no such {kind}"
+                )));
+            }
+        }
+        Ok(Self { units, shaders: [vertex, fragment], attributes })
+    }
+}
+
+fn attribute_role(input: &Varying, code: &Code, mesh: Option<&Mesh>) -> Result<Option<Role>> {
+    let name = &input.name;
+    if !input.is_used || name.starts_with("gl_") {
+        return Ok(None);
+    }
+    Ok(Some(match (mesh.and_then(|mesh| mesh.names.get(name)), Meaning::named(name)) {
+        (Some(role), _) => *role,
+        (_, Some(Meaning::Position | Meaning::Surface)) => Role::Position,
+        (_, Some(Meaning::Normal)) => Role::Normal,
+        (_, Some(Meaning::Uv)) => Role::Uv,
+        (_, Some(Meaning::Color)) => Role::Color,
+        (None, None) => {
+            let hint =
+                format!("in a preset's [mesh.names], set `{name}` to \"position\", \"normal\", \"uv\" or \"color\"");
+            return Err(code.error_at_use(name, format!("the mesh has no attribute `{name}`")).hint(hint));
+        }
+    }))
+}
+
+/// Passes on what the fragment shader asks for: positions in the model's own space, and normals in the camera's.
+fn plain_vertex_shader(wanted: &[varyings::Bound]) -> Code {
+    let (mut outputs, mut body) = (String::new(), String::new());
+    for varyings::Bound { varying: Varying { name, ty, .. }, meaning } in
+        wanted.iter().filter(|bound| bound.varying.is_used)
+    {
+        let value = match meaning {
+            Meaning::Position => "_position",
+            Meaning::Uv => "_uv",
+            Meaning::Surface => "_uv - vec4(.5, .5, 0, 0)",
+            Meaning::Normal => "vec4(normalize(_normalMatrix * _normal.xyz), 0)",
+            Meaning::Color => "_color",
+        };
+        outputs += &format!("varying {ty} {name};\n");
+        body += &format!("{name} = {ty}({value});\n");
+    }
+    // The underscores keep these names clear of the user's.
+    Code::generated(&format!(
+        "attribute vec4 _position, _normal, _uv, _color;\nuniform mat4 _modelViewProjection;\nuniform mat3 _normalMatrix;\n\
+         {outputs}void main() {{\n{body}gl_PointSize = 2.;\ngl_Position = _modelViewProjection * _position;\n}}"
+    ))
+}

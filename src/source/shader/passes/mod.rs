@@ -1,0 +1,262 @@
+//! A shader that covers the whole picture, after any passes that draw into buffers.
+
+pub mod graph;
+
+use std::sync::{Mutex, PoisonError};
+use std::time::{Duration, Instant};
+
+use glam::Vec4;
+use graph::{Cadence, Node};
+
+use super::mesh::Pose;
+use super::texture::{self, Loaded};
+use super::uniforms::{Clock, Context};
+use super::unit::{Opening, Unit};
+use super::varyings;
+use crate::draw::{Alpha, Device, Fault, Format, Inputs, Sampler, Shape, Texture};
+use crate::frame::{Lattice, Moment, Rgba8, Size};
+use crate::source::{Info, Options, Reporter, Source};
+use crate::{Error, Result};
+
+/// As a browser on a common screen.
+const FEEDBACK_RATE: f64 = 60.0;
+/// Four and a half hours at that rate.
+const MAX_STEPS: f64 = 1e6;
+/// Shadertoy's.
+const CUBE_SIZE: Size = Size::new(1024, 1024);
+/// A frame that takes longer than this to reach says how far it has come.
+const PATIENCE: Duration = Duration::from_millis(500);
+
+#[derive(Clone, Copy)]
+enum Origin {
+    Image(usize),
+    Pass(usize),
+}
+
+struct Pass<D: Device> {
+    unit: Unit,
+    program: D::Pass,
+    varyings: Vec<varyings::Bound>,
+    shape: Shape,
+    format: Format,
+    cadence: Cadence,
+    alternates: bool,
+    has_mipmaps: bool,
+    /// For each sampler.
+    reads: Vec<Option<(Origin, Sampler)>>,
+}
+
+/// What the passes have drawn so far.
+struct Buffers<T> {
+    picture: Size,
+    /// The last step that was run, and its time.
+    clock: Option<Clock>,
+    /// For each pass but the last.
+    latest: Vec<Option<T>>,
+    earlier: Vec<Option<T>>,
+}
+
+pub struct Passes<D: Device> {
+    device: D,
+    info: Info,
+    options: Options,
+    reporter: Reporter,
+    /// The last draws the picture.
+    passes: Vec<Pass<D>>,
+    images: Vec<Loaded<D::Texture>>,
+    /// Steps a second, if anything is carried from step to step.
+    feedback_rate: Option<f64>,
+    buffers: Mutex<Option<Buffers<D::Texture>>>,
+}
+
+impl<D: Device> Passes<D> {
+    pub fn new(device: D, mut nodes: Vec<Node>, opening: Opening<'_>) -> Result<Self> {
+        let Opening { plan, options, host, .. } = opening;
+        graph::keep_picture_if_read(&mut nodes, opening)?;
+        let cadences = graph::cadences(&nodes, opening);
+        let live = nodes.iter().zip(&cadences).filter(|(_, cadence)| **cadence != Cadence::Never);
+        let live: Vec<&Unit> = live.map(|(node, _)| &node.unit).collect();
+        live.iter().try_for_each(|unit| opening.check_inputs(unit))?;
+        let slots = || live.iter().flat_map(|unit| unit.needed_slots());
+        let images = texture::load_all(slots(), host, |texture| device.upload(texture))?;
+
+        let read = |slot: &super::unit::Slot| {
+            let image = || images.iter().position(|image| image.serves(slot)).map(Origin::Image);
+            let origin = graph::source_of(&nodes, &slot.channel).map(Origin::Pass).or_else(image)?;
+            slot.is_needed.then_some((origin, slot.channel.sampler()))
+        };
+        let wiring = (0..nodes.len()).map(|index| {
+            let is_mipmapped = slots()
+                .any(|slot| slot.channel.has_mipmaps() && graph::source_of(&nodes, &slot.channel) == Some(index));
+            (nodes[index].unit.slots.iter().map(read).collect(), graph::alternates(&nodes, index), is_mipmapped)
+        });
+        let wiring: Vec<_> = wiring.collect();
+
+        let alpha = plan.dialect.alpha(options.background);
+        let has_buffers = live.len() > 1;
+        let info = Info {
+            still: cadences.last() == Some(&Cadence::Once),
+            opaque: alpha == Alpha::Ignored,
+            pixels_only: has_buffers,
+            stateful: has_buffers,
+            ..Info::new(plan.dialect.size())
+        };
+        let feedback_rate =
+            cadences.contains(&Cadence::EachStep).then(|| options.feedback_rate.unwrap_or(FEEDBACK_RATE));
+        let passes =
+            nodes.into_iter().zip(cadences).zip(wiring).map(|((node, cadence), (reads, alternates, has_mipmaps))| {
+                let Node { unit, shader, varyings, shape, format } = node;
+                Pass {
+                    unit,
+                    program: device.pass(shader, alpha),
+                    varyings,
+                    shape,
+                    format,
+                    cadence,
+                    alternates,
+                    has_mipmaps,
+                    reads,
+                }
+            });
+        let (passes, options, reporter) = (passes.collect(), options.clone(), host.reporter.clone());
+        Ok(Self { device, info, options, reporter, passes, images, feedback_rate, buffers: Mutex::new(None) })
+    }
+
+    /// Brings the buffers up to `moment`, then has `draw` run the last pass.
+    fn show(
+        &self,
+        moment: Moment,
+        picture: Size,
+        draw: impl FnOnce(&D::Pass, &Inputs<'_, D::Texture>) -> Result<(), Fault>,
+    ) -> Result<()> {
+        let last = self.passes.last().expect("there is a picture");
+        let clock = self.clock(moment)?;
+        if !self.info.stateful {
+            return self.run(last, clock, picture, &[], 0, |inputs| draw(&last.program, inputs));
+        }
+        let mut kept = self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_ahead = |buffers: &Buffers<_>| {
+            self.feedback_rate.is_some() && buffers.clock.is_some_and(|at| at.frame > clock.frame)
+        };
+        // Taken, so that a failure leaves nothing half drawn behind.
+        let usable = kept.take().filter(|buffers| buffers.picture == picture && !is_ahead(buffers));
+        let mut buffers = usable.map_or_else(|| self.new_buffers(picture), Ok)?;
+        self.advance(&mut buffers, clock)?;
+        self.run(last, clock, picture, &kept.insert(buffers).latest, 0, |inputs| draw(&last.program, inputs))
+    }
+
+    /// With feedback, that of the last step at or before `moment`.
+    fn clock(&self, moment: Moment) -> Result<Clock> {
+        let Some(rate) = self.feedback_rate else { return Ok(moment.into()) };
+        // A step that falls on the moment must not be lost to rounding.
+        let step = (moment.time * rate + 1e-6).floor().max(0.0);
+        if step > MAX_STEPS {
+            let message = format!("{} s is {step} steps of feedback, and the limit is {MAX_STEPS}", moment.time);
+            return Err(
+                Error::usage(message).hint("feedback always runs from time 0: lower --start or --feedback-rate")
+            );
+        }
+        Ok(Clock::step(step as i64, rate))
+    }
+
+    fn new_buffers(&self, picture: Size) -> Result<Buffers<D::Texture>> {
+        let allocate = |is_wanted: fn(&Pass<D>) -> bool| {
+            let blank =
+                |pass: &Pass<D>| self.device.upload(Texture::new(pass.shape, pass.format, pass.size(picture), 1)?);
+            let buffered = &self.passes[..self.passes.len() - 1];
+            let wanted = buffered
+                .iter()
+                .map(|pass| (pass.cadence != Cadence::Never && is_wanted(pass)).then(|| blank(pass)).transpose());
+            wanted.collect::<Result<Vec<_>>>()
+        };
+        Ok(Buffers { picture, clock: None, latest: allocate(|_| true)?, earlier: allocate(|pass| pass.alternates)? })
+    }
+
+    fn advance(&self, buffers: &mut Buffers<D::Texture>, goal: Clock) -> Result<()> {
+        if self.feedback_rate.is_some() {
+            let began = Instant::now();
+            for step in buffers.clock.map_or(0, |clock| clock.frame + 1)..goal.frame {
+                self.step(buffers, Clock::step(step, goal.rate), false)?;
+                if began.elapsed() > PATIENCE {
+                    self.reporter.status(format!("running feedback: step {step} of {}", goal.frame));
+                }
+            }
+        }
+        if buffers.clock == Some(goal) { Ok(()) } else { self.step(buffers, goal, true) }
+    }
+
+    fn step(&self, buffers: &mut Buffers<D::Texture>, clock: Clock, is_shown: bool) -> Result<()> {
+        for (index, pass) in self.passes[..self.passes.len() - 1].iter().enumerate() {
+            let is_due = match pass.cadence {
+                Cadence::Never => false,
+                Cadence::Once => buffers.clock.is_none(),
+                Cadence::EachFrame => is_shown,
+                Cadence::EachStep => true,
+            };
+            if !is_due {
+                continue;
+            }
+            let mut target =
+                buffers.earlier[index].take().or_else(|| buffers.latest[index].take()).expect("it is live");
+            for face in 0..if pass.shape == Shape::Cube { 6 } else { 1 } {
+                self.run(pass, clock, buffers.picture, &buffers.latest, face, |inputs| {
+                    self.device.render(&pass.program, inputs, &mut target, face)
+                })?;
+            }
+            if pass.has_mipmaps {
+                self.device.generate_mipmaps(&mut target)?;
+            }
+            buffers.earlier[index] = buffers.latest[index].replace(target);
+        }
+        buffers.clock = Some(clock);
+        Ok(())
+    }
+
+    fn run(
+        &self,
+        pass: &Pass<D>,
+        clock: Clock,
+        picture: Size,
+        buffers: &[Option<D::Texture>],
+        cube_face: u32,
+        draw: impl FnOnce(&Inputs<'_, D::Texture>) -> Result<(), Fault>,
+    ) -> Result<()> {
+        let bind = |read: &Option<(Origin, Sampler)>| match (*read)? {
+            (Origin::Image(index), sampler) => Some((&self.images[index].texture, sampler)),
+            (Origin::Pass(index), sampler) => Some((buffers[index].as_ref()?, sampler)),
+        };
+        let texture_size = |name: &str| match pass.reads[pass.unit.slots.iter().position(|slot| slot.name == name)?]?.0
+        {
+            Origin::Image(index) => Some(self.images[index].extent),
+            Origin::Pass(index) => Some(self.passes[index].size(picture)).map(|size| [size.width, size.height, 1]),
+        };
+        let (resolution, options) = (pass.size(picture), &self.options);
+        let context = Context { options, clock, resolution, pose: &Pose::FLAT, cube_face, texture_size: &texture_size };
+        let inputs = Inputs {
+            uniforms: &pass.unit.uniform_words(&context),
+            textures: &pass.reads.iter().map(bind).collect::<Vec<_>>(),
+            varyings: &varyings::planes(&pass.varyings, picture),
+        };
+        draw(&inputs).map_err(|fault| pass.unit.explain(fault))
+    }
+}
+
+impl<D: Device> Pass<D> {
+    fn size(&self, picture: Size) -> Size {
+        if self.shape == Shape::Cube { CUBE_SIZE } else { picture }
+    }
+}
+
+impl<D: Device> Source for Passes<D> {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()> {
+        self.show(moment, lattice.picture, |pass, inputs| self.device.pixels(pass, inputs, lattice, out))
+    }
+
+    fn colors(&self, moment: Moment, lattice: &Lattice, out: &mut [Vec4]) -> Result<()> {
+        self.show(moment, lattice.picture, |pass, inputs| self.device.colors(pass, inputs, lattice, out))
+    }
+}

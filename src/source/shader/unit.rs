@@ -1,0 +1,166 @@
+//! One compiled stage, with its uniforms and samplers bound.
+
+use super::plan::{PassPlan, Plan};
+use super::texture::{Channel, Feed};
+use super::uniforms::{self, Context, Input};
+use super::{Dialect, Setup};
+use crate::draw::{Fault, Shape};
+use crate::glsl::{self, Code, CompileError, Shader, Stage, Uniform};
+use crate::source::{Host, Options};
+use crate::{Error, Result};
+
+/// All that is known of a shader before its passes are compiled.
+#[derive(Clone, Copy)]
+pub struct Opening<'a> {
+    pub plan: &'a Plan,
+    pub options: &'a Options,
+    pub setup: &'a Setup,
+    pub host: &'a Host,
+}
+
+pub struct Slot {
+    pub name: String,
+    pub shape: Shape,
+    pub channel: Channel,
+    /// Whether the shader reads it, or asks for its size.
+    pub is_needed: bool,
+}
+
+pub struct Unit {
+    /// The name of its pass.
+    pub name: String,
+    pub code: Code,
+    /// Those that are used.
+    pub uniforms: Vec<(Uniform, Input)>,
+    /// The names of those that are not.
+    unused: Vec<String>,
+    uniform_words: u32,
+    /// One for each of the shader's samplers.
+    pub slots: Vec<Slot>,
+}
+
+impl Opening<'_> {
+    /// `code` is the pass's, wrapped, or its vertex shader.
+    pub fn compile(&self, pass: &PassPlan, code: Code, stage: Stage) -> Result<(Unit, Shader)> {
+        let Self { plan, options, setup, .. } = *self;
+        let shader = glsl::compile(&code, stage).map_err(|error| with_dialect_hint(error, plan.dialect))?;
+        let (used, unused): (Vec<_>, Vec<_>) = shader.uniforms.iter().partition(|uniform| uniform.is_used);
+        let bind =
+            |uniform: &Uniform| Ok((uniform.clone(), Input::of(uniform, &shader, plan.dialect, options, setup)?));
+        let uniforms: Vec<_> = used.into_iter().map(bind).collect::<Result<_>>()?;
+        let slots = shader.samplers.iter().map(|sampler| {
+            let channel = plan.channel(pass, &sampler.name, options, setup);
+            let is_measured = |(_, input): &(Uniform, Input)| matches!(input, Input::TextureSizes(names) if names.contains(&sampler.name));
+            let has_size = !matches!(channel.feed, Feed::Missing(_) | Feed::Black);
+            let is_needed = sampler.is_used || (has_size && uniforms.iter().any(is_measured));
+            Slot { name: sampler.name.clone(), shape: sampler.shape, channel, is_needed }
+        });
+        let unit = Unit {
+            name: pass.name.clone(),
+            code,
+            slots: slots.collect(),
+            uniforms,
+            unused: unused.into_iter().map(|uniform| uniform.name.clone()).collect(),
+            uniform_words: shader.uniform_words,
+        };
+        Ok((unit, shader))
+    }
+
+    /// Refuses options that name what none of `units` has.
+    pub fn check_names(&self, units: &[&Unit]) -> Result<()> {
+        let used = units.iter().flat_map(|unit| unit.uniforms.iter().map(|(uniform, _)| uniform.name.clone()));
+        let uniforms: Vec<String> = used.chain(units.iter().flat_map(|unit| unit.unused.clone())).collect();
+        let spellings = |unit: &Unit, slot: &Slot| [slot.name.clone(), format!("{}:{}", unit.name, slot.name)];
+        let samplers: Vec<String> =
+            units.iter().flat_map(|unit| unit.slots.iter().flat_map(|slot| spellings(unit, slot))).collect();
+        let check = |kind: &str, name: &String, known: &[String]| {
+            if known.contains(name) {
+                return Ok(());
+            }
+            let error = Error::usage(format!("{} has no {kind} `{name}`", units[units.len() - 1].code.name()));
+            Err(match known.iter().min_by_key(|known| strsim::damerau_levenshtein(known, name)) {
+                Some(nearest) => error.hint(format!("the nearest is `{nearest}`; `fragreel check` lists them")),
+                None => error,
+            })
+        };
+        self.options.set.keys().try_for_each(|name| check("uniform", name, &uniforms))?;
+        self.options
+            .textures
+            .keys()
+            .chain(self.setup.samplers.keys())
+            .try_for_each(|name| check("sampler", name, &samplers))
+    }
+
+    /// Refuses a sampler with no image, and warns of what will be zero or is only a stand-in.
+    pub fn check_inputs(&self, unit: &Unit) -> Result<()> {
+        for (uniform, _) in unit.uniforms.iter().filter(|(_, input)| *input == Input::Unset) {
+            let name = &uniform.name;
+            self.host
+                .reporter
+                .warn(format!("nothing sets the uniform `{name}`, so it is zero: pass --set {name}=VALUE"));
+        }
+        for Slot { name, channel, .. } in unit.needed_slots() {
+            let key = if self.plan.passes.len() > 1 { format!("{}:{name}", unit.name) } else { name.clone() };
+            let what = match &channel.feed {
+                Feed::Missing(what) => what,
+                Feed::Noise(noise) if self.plan.is_export => {
+                    let note =
+                        format!("Shadertoy's {} texture is not at hand, so other noise stands in for it", noise.name());
+                    self.host.reporter.note(note);
+                    continue;
+                }
+                _ => continue,
+            };
+            let hint = format!("pass --texture {key}=FILE");
+            if what.is_empty() {
+                return Err(unit.code.error_at_use(name, format!("`{name}` is read, but has no image")).hint(hint));
+            }
+            let error = unit.code.error_at_use(name, format!("`{name}` reads {what}, which the export does not hold"));
+            let is_file = what.contains(" file ");
+            return Err(error.hint(if is_file {
+                format!("put it beside the export or in --assets FOLDER, or {hint}")
+            } else {
+                hint
+            }));
+        }
+        Ok(())
+    }
+}
+
+fn with_dialect_hint(error: CompileError, dialect: Dialect) -> CompileError {
+    let kind = match error.undeclared.as_deref() {
+        Some("u_time" | "uTime" | "time") => "float",
+        Some("u_resolution" | "resolution" | "u_mouse" | "mouse") => "vec2",
+        Some("uCursor") => "vec3",
+        Some("iTime" | "iResolution" | "iMouse" | "iFrame") => {
+            return error.hint(format!("this was read as the {dialect} dialect; --dialect shadertoy declares it"));
+        }
+        None if error.line.is_none() && error.message.contains("`mainImage`") && dialect == Dialect::Shadertoy => {
+            return error.hint("Shadertoy's entry is `void mainImage(out vec4 color, in vec2 position)`");
+        }
+        _ => return error,
+    };
+    let name = error.undeclared.clone().unwrap_or_default();
+    error.hint(format!("add `uniform {kind} {name};`, which is then set for you"))
+}
+
+impl Unit {
+    pub fn needed_slots(&self) -> impl Iterator<Item = &Slot> {
+        self.slots.iter().filter(|slot| slot.is_needed)
+    }
+
+    pub fn uniform_words(&self, context: &Context<'_>) -> Vec<u32> {
+        uniforms::pack(&self.uniforms, self.uniform_words, context)
+    }
+
+    pub fn has_changing_uniforms(&self, options: &Options) -> bool {
+        self.uniforms.iter().any(|(_, input)| input.changes(options))
+    }
+
+    pub fn explain(&self, fault: Fault) -> Error {
+        match fault {
+            Fault::Runaway { line, .. } => self.code.error_at(&line, "this loop does not end"),
+            Fault::Other(error) => error,
+        }
+    }
+}

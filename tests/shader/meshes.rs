@@ -1,0 +1,88 @@
+use crate::common::{Sandbox, assert_contains, project};
+use crate::{frame, reds};
+
+const WHITE: &str = "void main() { gl_FragColor = vec4(1); }";
+
+/// A preset for a picture of 100x100, seen from 4 away with a field of view that spans 8 units there.
+fn scene(fragment: &str, mesh: &str) -> Sandbox {
+    let sandbox = Sandbox::new();
+    let preset = format!("input = 'a.frag'\nsize = '100x100'\n[mesh]\ncamera = [0, 0, 4]\nfov = 90\n{mesh}");
+    sandbox.write("a.frag", fragment).write("a.toml", preset);
+    sandbox
+}
+
+/// In pixels.
+fn area(sandbox: &Sandbox, arguments: &str) -> f32 {
+    reds(&frame(sandbox, &format!("a.toml {arguments}"))).into_iter().map(|level| f32::from(level) / 255.0).sum()
+}
+
+#[test]
+fn shapes_cover_what_perspective_says_and_face_outwards() {
+    // A unit at distance d is 50 / d pixels. A sphere's outline has the radius r / sqrt(d² - r²).
+    for (shape, expected) in [("plane", 25.0 * 25.0), ("cube", 10_000.0 / 9.0), ("sphere", std::f32::consts::PI * 2500.0 / 15.0)] {
+        let covered = area(&scene(WHITE, &format!("shape = '{shape}'\ncull = 'back'")), "");
+        assert!((covered / expected - 1.0).abs() < 0.02, "{shape}: {covered}, not {expected}");
+    }
+    assert_eq!(area(&scene(WHITE, "shape = 'plane'\ncull = 'front'"), ""), 0.0);
+}
+
+#[test]
+fn the_nearest_face_is_seen_and_its_normal_points_at_the_camera() {
+    let text = "varying vec3 vNormal; void main() { gl_FragColor = vec4(gl_FrontFacing, vNormal.z, 0, 1); }";
+    for shape in ["sphere", "cube", "torus"] {
+        let [is_front, facing, ..] = frame(&scene(text, &format!("shape = '{shape}'")), "a.toml")[50 * 100 + 50];
+        assert!(is_front == 255 && facing > 250, "{shape}: {is_front} {facing}");
+    }
+}
+
+#[test]
+fn a_spin_turns_the_mesh_and_gives_the_clip_its_period() {
+    let sandbox = scene(WHITE, "shape = 'plane'\nspin = [0, 180, 0]");
+    assert_eq!(area(&sandbox, "--start 0.5"), 0.0);
+    assert_eq!(sandbox.ok("render a.toml --size 1x1 --fps 10 --format raw -o -").stdout.len(), 20 * 4);
+}
+
+#[test]
+fn an_obj_as_people_save_it_is_fitted_and_gets_normals() {
+    let sandbox = scene("varying vec3 vNor; void main() { gl_FragColor = vec4(vNor.z); }", "shape = 'Ö model.OBJ'\nradius = 2");
+    let square = "\u{feff}# a square\r\nmtllib absent.mtl\r\nusemtl paint\r\nv 10 0 0\r\nv 16 0 0\r\nv 16 6 0\r\nv 10 6 0\r\nf -4 -3 -2 -1\r\n";
+    sandbox.write("Ö model.OBJ", square);
+    assert!((area(&sandbox, "") / 1250.0 - 1.0).abs() < 0.02);
+    for (text, cause) in [("v 0 0 0\nf 1 2 9", "model.OBJ"), ("solid stl", "no faces"), ("v 0 nan 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "finite")] {
+        assert_contains(&sandbox.write("Ö model.OBJ", text).fails(1, "render a.toml"), cause);
+    }
+}
+
+#[test]
+fn a_vertex_shader_gets_the_usual_names_or_the_presets() {
+    let three = "void main() { gl_Position = projectionMatrix * modelViewMatrix * vec4(position * 2., 1); }";
+    let own = "attribute vec3 where; uniform mat4 all; void main() { gl_Position = all * vec4(where * 2., 1); }";
+    let sandbox = scene(WHITE, "shape = 'plane'");
+    assert_eq!(area(sandbox.write("a.vert", three), "--vertex a.vert"), 2500.0);
+    assert_contains(&sandbox.write("a.vert", own).fails(1, "render a.toml --vertex a.vert"), "[mesh.names]");
+    let renamed = scene(WHITE, "shape = 'plane'\nnames = { where = 'position', all = 'model-view-projection' }");
+    assert_eq!(area(renamed.write("a.vert", own), "--vertex a.vert"), 2500.0);
+}
+
+#[test]
+fn a_vertex_shader_without_a_mesh_gets_a_plane_that_fills_the_picture() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.vert", "attribute vec3 aPos; varying float x; void main() { x = aPos.x; gl_Position = vec4(aPos, 1); }");
+    sandbox.write("a.frag", "varying float x; void main() { gl_FragColor = vec4(vec3(x + 1.) * 100. / 255., 1); }");
+    assert_eq!(reds(&frame(&sandbox, "a.frag --vertex a.vert --size 2x1")), [50, 150]);
+    assert_contains(&sandbox.fails(1, "render a.frag"), "--vertex");
+}
+
+#[test]
+fn absurd_meshes_are_refused() {
+    for key in ["segments = [100000, 100000]", "segments = [0, 4]", "radius = nan", "spin = [inf, 0, 0]"] {
+        assert_contains(&scene(WHITE, key).fails(2, "render a.toml"), key.split(' ').next().unwrap());
+    }
+}
+
+#[test]
+fn the_matcap_image_is_the_one_that_its_preset_renders() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!("render '{}' -o copper.png", project("presets/copper.toml").display()));
+    assert!(sandbox.image("copper.png") == image::open(project("presets/copper.png")).unwrap().into_rgba8());
+}
