@@ -1,0 +1,8 @@
+//! The GLSL engine: every back end against plain definitions, and against each other.
+
+mod generator;
+mod harness;
+mod language;
+mod operations;
+mod programs;
+mod reference;
