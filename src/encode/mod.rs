@@ -3,6 +3,7 @@
 //! Sinks spread a batch over rayon's threads and never wait for each other, so a pipeline is one `rayon::join` of
 //! shading the next batch and writing this one. The bytes depend neither on the batches nor on the threads.
 
+mod gif;
 mod png;
 mod region;
 mod staged;
@@ -15,6 +16,7 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
+pub use self::gif::GifEncoder;
 pub use self::png::{encode_png, write_png};
 pub use staged::{discard_unfinished, write_file};
 pub use target::{Format, Target};
@@ -22,7 +24,7 @@ pub use target::{Format, Target};
 use crate::frame::{Image, Indexed, Size, Timeline};
 use crate::{Error, Result};
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Picture {
     Rgba(Image),
     /// Painted from a glyph atlas. A GIF stores it exactly.
@@ -72,7 +74,7 @@ pub struct Clip {
     pub part: Range<usize>,
     /// Whether any pixel may be less than opaque.
     pub transparent: bool,
-    /// In a text mode, the terminal columns and rows that a frame fills. Such pictures are never dithered.
+    /// In a text mode, the terminal columns and rows that a frame fills.
     pub grid: Option<Size>,
 }
 
@@ -170,6 +172,7 @@ pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Box<dyn Si
             .hint("write each shard to one folder of PNG frames, then join them with `fragreel assemble`"));
     }
     Ok(match target.format() {
+        Format::Gif => Box::new(gif::Gif::open(target, clip, options)?),
         Format::Png => Box::new(png::Still::open(target, clip)?),
         Format::Sequence => Box::new(png::Sequence::open(target, clip)?),
         Format::Apng => Box::new(png::Animation::open(target, clip, options)?),
@@ -177,6 +180,6 @@ pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Box<dyn Si
         Format::Raw => Box::new(stream::Raw::open(target)?),
         Format::Txt => Box::new(stream::Txt::open(target)?),
         Format::Cast => Box::new(stream::Cast::open(target, clip)?),
-        format @ (Format::Gif | Format::Sheet) => return Err(Error::failed(format!("{format} is not written yet"))),
+        format @ Format::Sheet => return Err(Error::failed(format!("{format} is not written yet"))),
     })
 }

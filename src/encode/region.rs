@@ -39,6 +39,11 @@ impl Region {
         Some(Self { columns: left..right, rows })
     }
 
+    pub fn union(self, other: Self) -> Self {
+        let span = |a: Range<usize>, b: Range<usize>| a.start.min(b.start)..a.end.max(b.end);
+        Self { columns: span(self.columns, other.columns), rows: span(self.rows, other.rows) }
+    }
+
     pub fn size(&self) -> Size {
         Size::new(self.columns.len() as u32, self.rows.len() as u32)
     }

@@ -193,7 +193,9 @@ impl<'a> Module<'a> {
                     (Dim::Dim3D, 0, 0, 1) => SamplerShape::Volume,
                     (Dim::DimCube, 0, 0, 1) => SamplerShape::Cube,
                     _ => {
-                        return Some(Shape::Unsupported("only 2D, 2D array, 3D and cube samplers are supported".into()));
+                        return Some(Shape::Unsupported(
+                            "only 2D, 2D array, 3D and cube samplers are supported".into(),
+                        ));
                     }
                 };
                 Shape::Sampler(SamplerType { shape, scalar: self.scalar(texel)?, is_shadow: depth == 1 })

@@ -1,0 +1,132 @@
+//! Lossless coding, for text and other pictures with few colours.
+
+use rustc_hash::FxHashMap;
+
+use super::lzw::{CODES, Code, CodeWriter, KeepRuns, common_prefix};
+use super::plan::Plan;
+use super::{Color, KEEP, Patch};
+use crate::encode::Picture;
+use crate::frame::Rgba8;
+
+/// One of a table's 256 entries is [`KEEP`].
+pub const MOST_COLORS: usize = 255;
+
+/// The colours that a plan paints, unless they are too many.
+pub fn colors(plan: &Plan) -> Option<Vec<Color>> {
+    let image = match &*plan.shot.picture {
+        Picture::Indexed(indexed) => return Some(indexed.palette.iter().map(|&color| opaque(color)).collect()),
+        Picture::Rgba(image) => image,
+    };
+    let (before, width) = (plan.before.as_ref().map(|before| before.to_image()), image.size().width);
+    let mut rows_before = before.as_ref().map(|before| plan.region.cut(before.pixels(), width));
+    let mut colors = rustc_hash::FxHashSet::default();
+    for row in plan.region.cut(image.pixels(), width) {
+        let (before, mut x) = (rows_before.as_mut().and_then(Iterator::next), 0);
+        while x < row.len() {
+            match before.map_or(0, |before| common_prefix(&before[x..], &row[x..])) {
+                0 if colors.insert(opaque(row[x])) && colors.len() > MOST_COLORS => return None,
+                0 => x += 1 + common_prefix(&row[x..], &row[x + 1..]),
+                unchanged => x += unchanged,
+            }
+        }
+    }
+    let mut colors = Vec::from_iter(colors);
+    colors.sort_unstable();
+    Some(colors)
+}
+
+fn opaque([red, green, blue, _]: Rgba8) -> Color {
+    Color::from_le_bytes([red, green, blue, 255])
+}
+
+/// `table` has the plan's [`colors`].
+pub fn code(plan: &Plan, table: Vec<Color>) -> Patch {
+    let symbols: FxHashMap<Color, u8> = table.iter().copied().zip(0..=u8::MAX).collect();
+    let symbol = |pixel: Rgba8| symbols.get(&opaque(pixel)).copied().unwrap_or(KEEP);
+    let mut coder = Coder::new(table.len());
+    match (plan.before.as_deref(), &*plan.shot.picture) {
+        (before @ (None | Some(Picture::Indexed(_))), Picture::Indexed(after)) => {
+            let before = if let Some(Picture::Indexed(before)) = before { Some(&before.indices[..]) } else { None };
+            let symbols: [u8; 256] = std::array::from_fn(|index| after.palette.get(index).map_or(KEEP, |&c| symbol(c)));
+            coder.region(plan, before, &after.indices, after.size.width, |index, _| symbols[usize::from(index)]);
+        }
+        (before, after) => {
+            let (before, after) = (before.map(Picture::to_image), after.to_image());
+            let mut last = None;
+            let symbol = |pixel: Rgba8, is_unchanged: bool| match last {
+                // A transparent pixel is always unchanged, and must not be taken for black.
+                _ if is_unchanged && pixel[3] == 0 => KEEP,
+                Some((known, symbol)) if known == pixel => symbol,
+                _ => last.insert((pixel, symbol(pixel))).1,
+            };
+            coder.region(plan, before.as_ref().map(|image| image.pixels()), after.pixels(), after.size().width, symbol);
+        }
+    }
+    let last = coder.phrase.expect("a region is not empty");
+    Patch { table, lzw: coder.writer.finish(last), is_blank: false }
+}
+
+struct Coder {
+    writer: CodeWriter,
+    runs: KeepRuns,
+    symbols: usize,
+    /// At `phrase * symbols + symbol`, the code of the two together, or zero. It grows with the dictionary.
+    longer: Vec<Code>,
+    phrase: Option<Code>,
+}
+
+impl Coder {
+    fn new(symbols: usize) -> Self {
+        let mut longer = Vec::with_capacity(CODES * symbols);
+        longer.resize(symbols * symbols, 0);
+        Self { writer: CodeWriter::new(symbols), runs: KeepRuns::new(), symbols, longer, phrase: None }
+    }
+
+    /// An unchanged pixel may be kept or painted again, whichever continues the phrase.
+    fn region<P: bytemuck::Pod + PartialEq>(
+        &mut self,
+        plan: &Plan,
+        before: Option<&[P]>,
+        after: &[P],
+        width: u32,
+        mut symbol: impl FnMut(P, bool) -> u8,
+    ) {
+        let mut rows_before = before.map(|before| plan.region.cut(before, width));
+        for row in plan.region.cut(after, width) {
+            let (before, mut x) = (rows_before.as_mut().and_then(Iterator::next).unwrap_or_default(), 0);
+            while let Some(&pixel) = row.get(x) {
+                let is_unchanged = before.get(x) == Some(&pixel);
+                if let Some(phrase) = self.phrase.filter(|&phrase| is_unchanged && self.runs.room(phrase) > 0) {
+                    let end = row.len().min(x + self.runs.room(phrase));
+                    let count = common_prefix(&before[x..end], &row[x..end]);
+                    self.phrase = Some(self.runs.advance(phrase, count));
+                    x += count;
+                } else {
+                    self.pixel(symbol(pixel, is_unchanged), is_unchanged);
+                    x += 1;
+                }
+            }
+        }
+    }
+
+    #[inline]
+    fn pixel(&mut self, own: u8, is_unchanged: bool) {
+        let symbol = if is_unchanged { KEEP } else { own };
+        let Some(phrase) = self.phrase.replace(symbol.into()) else { return };
+        let slot = |symbol: u8| usize::from(phrase) * self.symbols + usize::from(symbol);
+        let (first, second) = (self.longer[slot(symbol)], self.longer[slot(own)]);
+        if first | second != 0 {
+            self.phrase = Some(if first != 0 { first } else { second });
+        } else if let Some(code) = self.writer.end_phrase(phrase) {
+            self.longer[slot(symbol)] = code;
+            self.longer.resize((usize::from(code) + 1) * self.symbols, 0);
+            if symbol == KEEP {
+                self.runs.extend(phrase, code);
+            }
+        } else {
+            self.longer.clear();
+            self.longer.resize(self.symbols * self.symbols, 0);
+            self.runs.clear();
+        }
+    }
+}

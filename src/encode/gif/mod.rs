@@ -1,0 +1,127 @@
+//! GIF. Frames become [`Shot`]s, each shot a [`Plan`] of what to repaint, and each plan a coded [`Patch`]: exactly
+//! while the clip has few enough colours, and lossily from then on.
+
+mod container;
+mod exact;
+mod lossy;
+mod lzw;
+mod plan;
+mod shots;
+
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use rustc_hash::FxHashSet;
+
+use super::staged::Output;
+use super::{Clip, Format, Frame, Options, Sink, Target, Written};
+use crate::Result;
+use container::Container;
+use exact::MOST_COLORS;
+use plan::{Plan, Planner};
+use shots::{Shot, Shots};
+
+/// Red in the low byte, as an [`Rgba8`](crate::frame::Rgba8) is read. Zero is transparent.
+type Color = u32;
+
+/// The index, in every colour table, that leaves the screen as it is.
+const KEEP: u8 = 0;
+
+/// A coded rectangle.
+struct Patch {
+    /// A power of two long. The entry at [`KEEP`] is unused.
+    table: Vec<Color>,
+    /// The minimum code size, then the codes.
+    lzw: Vec<u8>,
+    /// It changes nothing.
+    is_blank: bool,
+}
+
+/// Turns frames into a GIF's bytes, in memory.
+pub struct GifEncoder {
+    shots: Shots,
+    planner: Planner,
+    /// Every colour so far, until there are too many.
+    colors: Option<FxHashSet<Color>>,
+    lossy: lossy::Encoder,
+    container: Container,
+}
+
+impl GifEncoder {
+    pub fn new(clip: &Clip, options: Options) -> Self {
+        // A lower quality asks for a smaller file even of a clip with few colours.
+        let is_exact_wanted = options.quality >= Options::DEFAULT_QUALITY.into() || clip.grid.is_some();
+        Self {
+            shots: Shots::new(clip),
+            planner: Planner::new(clip),
+            colors: is_exact_wanted.then(FxHashSet::default),
+            lossy: lossy::Encoder::new(clip, options.quality),
+            container: Container::new(clip, options.repeat),
+        }
+    }
+
+    /// Takes the next frames, and returns the next bytes of the file.
+    pub fn write(&mut self, frames: &[Arc<Frame>]) -> Result<Vec<u8>> {
+        let ended = self.shots.push(frames)?;
+        self.code(&ended);
+        Ok(self.container.take())
+    }
+
+    /// Returns the last bytes of the file.
+    pub fn finish(mut self) -> Vec<u8> {
+        let last = self.shots.finish();
+        self.code(last.as_slice());
+        self.container.finish()
+    }
+
+    fn code(&mut self, shots: &[Shot]) {
+        let plans = self.planner.plan(shots);
+        let tables = self.exact_tables(&plans);
+        let mut patches: Vec<Patch> =
+            plans.par_iter().zip(tables).map(|(plan, table)| exact::code(plan, table)).collect();
+        patches.extend(self.lossy.code(&plans[patches.len()..]));
+        plans.iter().zip(patches).for_each(|(plan, patch)| self.container.push(plan, patch));
+    }
+
+    /// The colour tables of the leading plans that can be coded exactly.
+    fn exact_tables(&mut self, plans: &[Plan]) -> Vec<Vec<Color>> {
+        let Some(known) = &mut self.colors else { return Vec::new() };
+        let needed: Vec<_> = plans.par_iter().map(exact::colors).collect();
+        let mut tables = Vec::new();
+        for (plan, colors) in plans.iter().zip(needed) {
+            known.extend(colors.iter().flatten().filter(|_| !plan.shot.is_indexed));
+            let Some(colors) = colors.filter(|_| known.len() <= MOST_COLORS) else {
+                self.colors = None;
+                break;
+            };
+            tables.push(self.container.table_with(colors));
+        }
+        tables
+    }
+}
+
+pub(super) struct Gif {
+    output: Output,
+    encoder: GifEncoder,
+    notes: Vec<String>,
+}
+
+impl Gif {
+    pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Self> {
+        let slowed = Format::Gif.highest_rate().filter(|&rate| clip.timeline.fps > rate && clip.timeline.frames > 1);
+        let note = |rate| format!("{target} shows {rate} frames a second, the most that browsers play in a GIF");
+        let (output, encoder) = (Output::create(target.path())?, GifEncoder::new(clip, options));
+        Ok(Self { output, encoder, notes: Vec::from_iter(slowed.map(note)) })
+    }
+}
+
+impl Sink for Gif {
+    fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
+        self.output.put(&self.encoder.write(frames)?)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<Written> {
+        self.output.put(&self.encoder.finish())?;
+        Ok(Written { bytes: self.output.commit()?, notes: self.notes })
+    }
+}
