@@ -53,7 +53,10 @@ fn shadertoys_pointer_stays_where_its_button_was_released() {
 
 #[test]
 fn frame_numbers_and_dates_follow_the_site() {
-    assert_eq!(shade(&showing("iFrame, iFrameRate, 1. / iTimeDelta"), "--size 1x1 --start 2 --fps 30"), [[60, 30, 30, 255]]);
+    assert_eq!(
+        shade(&showing("iFrame, iFrameRate, 1. / iTimeDelta"), "--size 1x1 --start 2 --fps 30"),
+        [[60, 30, 30, 255]]
+    );
     assert_eq!(shade(&showing("iDate.yzw"), "--size 1x1 --start 2 --date 2024-03-09T00:01:00"), [[2, 9, 62, 255]]);
     assert_eq!(reds(&shade("o += f / 255.;", "--size 1x1")), [1]);
 }
@@ -71,7 +74,8 @@ fn uniforms_take_their_value_then_their_initialiser_then_zero() {
 
 #[test]
 fn a_shadertoy_port_may_bring_its_own_uniforms_and_main() {
-    let text = format!("uniform float iTime;\n{}\nvoid main() {{ mainImage(gl_FragColor, vec2(0)); }}", showing("iTime"));
+    let text =
+        format!("uniform float iTime;\n{}\nvoid main() {{ mainImage(gl_FragColor, vec2(0)); }}", showing("iTime"));
     assert_eq!(reds(&shade(&text, "--size 1x1 --start 9")), [9]);
 }
 
@@ -93,17 +97,21 @@ fn twigls_helpers_mean_what_they_do_on_the_site() {
 fn noise_helpers_are_smooth_and_fill_their_range() {
     let course = "varying vec3 vPos; void main() { gl_FragColor = vec4(.5 + .5 * noise(vPos * 4. + .3)); }";
     let twigl = |call: &str| format!("vec2 p = FC.xy / 40. - 4.; o += .5 + .5 * {call};");
-    for text in [course.to_owned(), twigl("snoise2D(p)"), twigl("snoise3D(vec3(p, .3))"), twigl("snoise4D(vec4(p, .3, .6))")] {
+    for text in
+        [course.to_owned(), twigl("snoise2D(p)"), twigl("snoise3D(vec3(p, .3))"), twigl("snoise4D(vec4(p, .3, .6))")]
+    {
         let levels = reds(&shade(&text, "--size 320x320"));
         let (least, most) = (*levels.iter().min().unwrap(), *levels.iter().max().unwrap());
-        let jump = levels.chunks(320).flat_map(|row| row.windows(2)).map(|pair| pair[0].abs_diff(pair[1])).max().unwrap();
+        let jump =
+            levels.chunks(320).flat_map(|row| row.windows(2)).map(|pair| pair[0].abs_diff(pair[1])).max().unwrap();
         assert!((1..80).contains(&least) && (175..255).contains(&most) && jump < 24, "{least} {most} {jump}: {text}");
     }
 }
 
 #[test]
 fn a_users_own_helper_is_not_declared_twice() {
-    let text = "varying vec3 vPos; float noise(vec3 p) { return 1.; } void main() { gl_FragColor = vec4(noise(vPos)); }";
+    let text =
+        "varying vec3 vPos; float noise(vec3 p) { return 1.; } void main() { gl_FragColor = vec4(noise(vPos)); }";
     assert_eq!(reds(&shade(text, "--size 1x1")), [255]);
 }
 
@@ -116,7 +124,7 @@ fn errors_are_at_the_users_line_whatever_is_wrapped_around_it() {
     assert_contains(&error, "did you mean `iTime`?");
     assert_contains(&sandbox.fails(1, "render tiny.frag"), "tiny.frag:2:13");
     sandbox.write("loop.frag", "void mainImage(out vec4 c, vec2 p) {\nwhile (p.x > 0.) c += p.y;\n}");
-    assert_contains(&sandbox.fails(1, "render loop.frag --size 2x2"), "loop.frag:2:");
+    assert_contains(&sandbox.fails(1, "render loop.frag --size 2x2 -o a.png"), "loop.frag:2:");
 }
 
 #[test]

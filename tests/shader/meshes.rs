@@ -19,7 +19,9 @@ fn area(sandbox: &Sandbox, arguments: &str) -> f32 {
 #[test]
 fn shapes_cover_what_perspective_says_and_face_outwards() {
     // A unit at distance d is 50 / d pixels. A sphere's outline has the radius r / sqrt(d² - r²).
-    for (shape, expected) in [("plane", 25.0 * 25.0), ("cube", 10_000.0 / 9.0), ("sphere", std::f32::consts::PI * 2500.0 / 15.0)] {
+    for (shape, expected) in
+        [("plane", 25.0 * 25.0), ("cube", 10_000.0 / 9.0), ("sphere", std::f32::consts::PI * 2500.0 / 15.0)]
+    {
         let covered = area(&scene(WHITE, &format!("shape = '{shape}'\ncull = 'back'")), "");
         assert!((covered / expected - 1.0).abs() < 0.02, "{shape}: {covered}, not {expected}");
     }
@@ -44,11 +46,16 @@ fn a_spin_turns_the_mesh_and_gives_the_clip_its_period() {
 
 #[test]
 fn an_obj_as_people_save_it_is_fitted_and_gets_normals() {
-    let sandbox = scene("varying vec3 vNor; void main() { gl_FragColor = vec4(vNor.z); }", "shape = 'Ö model.OBJ'\nradius = 2");
+    let sandbox =
+        scene("varying vec3 vNor; void main() { gl_FragColor = vec4(vNor.z); }", "shape = 'Ö model.OBJ'\nradius = 2");
     let square = "\u{feff}# a square\r\nmtllib absent.mtl\r\nusemtl paint\r\nv 10 0 0\r\nv 16 0 0\r\nv 16 6 0\r\nv 10 6 0\r\nf -4 -3 -2 -1\r\n";
     sandbox.write("Ö model.OBJ", square);
     assert!((area(&sandbox, "") / 1250.0 - 1.0).abs() < 0.02);
-    for (text, cause) in [("v 0 0 0\nf 1 2 9", "model.OBJ"), ("solid stl", "no faces"), ("v 0 nan 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "finite")] {
+    for (text, cause) in [
+        ("v 0 0 0\nf 1 2 9", "model.OBJ"),
+        ("solid stl", "no faces"),
+        ("v 0 nan 0\nv 1 0 0\nv 0 1 0\nf 1 2 3", "finite"),
+    ] {
         assert_contains(&sandbox.write("Ö model.OBJ", text).fails(1, "render a.toml"), cause);
     }
 }
@@ -67,7 +74,10 @@ fn a_vertex_shader_gets_the_usual_names_or_the_presets() {
 #[test]
 fn a_vertex_shader_without_a_mesh_gets_a_plane_that_fills_the_picture() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.vert", "attribute vec3 aPos; varying float x; void main() { x = aPos.x; gl_Position = vec4(aPos, 1); }");
+    sandbox.write(
+        "a.vert",
+        "attribute vec3 aPos; varying float x; void main() { x = aPos.x; gl_Position = vec4(aPos, 1); }",
+    );
     sandbox.write("a.frag", "varying float x; void main() { gl_FragColor = vec4(vec3(x + 1.) * 100. / 255., 1); }");
     assert_eq!(reds(&frame(&sandbox, "a.frag --vertex a.vert --size 2x1")), [50, 150]);
     assert_contains(&sandbox.fails(1, "render a.frag"), "--vertex");

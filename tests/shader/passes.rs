@@ -66,14 +66,17 @@ fn feedback_keeps_its_own_rate_whatever_the_clips() {
     assert_eq!(counts("--fps 10"), [1, 7, 13, 19]);
     assert_eq!(counts("--fps 120"), [1, 1, 2, 2]);
     assert_eq!(counts("--fps 10 --feedback-rate 20"), [1, 3, 5, 7]);
-    assert_contains(&sandbox.fails(2, "render a.json --start 80000"), "limit");
+    assert_contains(&sandbox.fails(2, "render a.json --start 80000 -o a.png"), "limit");
 }
 
 #[test]
 fn buffers_that_carry_nothing_follow_the_clips_own_time() {
     let sandbox = Sandbox::new();
     sandbox.write("a.glsl", storing("iTime * 1000. - 8e4")).write("i.glsl", format!("{READ}\n{}", showing("AT(0)")));
-    assert_eq!(reds(&frame(&sandbox, "i.glsl --size 1x1 --start 80.007 --pass buffer-a=a.glsl --texture iChannel0=buffer-a")), [7]);
+    assert_eq!(
+        reds(&frame(&sandbox, "i.glsl --size 1x1 --start 80.007 --pass buffer-a=a.glsl --texture iChannel0=buffer-a")),
+        [7]
+    );
 }
 
 #[test]
@@ -81,7 +84,10 @@ fn cube_a_is_read_back_along_the_ray_that_drew_it() {
     let sandbox = Sandbox::new();
     sandbox.write("c.glsl", "void mainCubemap(out vec4 c, vec2 p, vec3 from, vec3 ray) { c = ray.xyzz; }");
     let ray = "vec3 ray = normalize(sin(p.x * vec3(1, 2.3, 3.7)));";
-    sandbox.write("i.glsl", format!("void mainImage(out vec4 c, vec2 p) {{ {ray} c += distance(texture(iChannel0, ray).xyz, ray); }}"));
+    sandbox.write(
+        "i.glsl",
+        format!("void mainImage(out vec4 c, vec2 p) {{ {ray} c += distance(texture(iChannel0, ray).xyz, ray); }}"),
+    );
     assert_eq!(reds(&frame(&sandbox, "i.glsl --size 40x1 --pass cube-a=c.glsl --texture iChannel0=cube-a")), [0; 40]);
 }
 
@@ -93,7 +99,8 @@ fn back_buffers_and_glslviewers_buffers_hold_the_last_step() {
         gl_FragColor += 1. / 255.;
         #endif
         }";
-    let sandbox = "uniform sampler2D backbuffer; void main() { gl_FragColor = texture2D(backbuffer, vec2(.5)) + 1. / 255.; }";
+    let sandbox =
+        "uniform sampler2D backbuffer; void main() { gl_FragColor = texture2D(backbuffer, vec2(.5)) + 1. / 255.; }";
     for text in [viewer, sandbox, "o = texture(b, FC.xy / r) + 1. / 255.;"] {
         assert_eq!(shade(text, "--size 1x1 --start 0.5"), [[31, 31, 31, 255]], "{text}");
     }
@@ -116,7 +123,9 @@ fn stock_textures_are_found_beside_the_export_or_among_the_assets() {
 fn an_export_cannot_name_an_image_outside_its_folder() {
     let sandbox = Sandbox::new();
     let input = json!({"channel": 0, "ctype": "texture", "src": "../private.png"});
-    sandbox.write("private.png", png(1, 1, |_, _| [5; 3])).write("toys/a.json", one_input(&showing("texture(iChannel0, p).r"), input));
+    sandbox
+        .write("private.png", png(1, 1, |_, _| [5; 3]))
+        .write("toys/a.json", one_input(&showing("texture(iChannel0, p).r"), input));
     assert_contains(&sandbox.fails(1, "render toys/a.json"), "does not hold");
 }
 

@@ -8,7 +8,9 @@ fn reading(lookup: &str) -> String {
 #[test]
 fn an_image_shows_upright_unless_it_is_not_flipped() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.frag", reading("texture(iChannel0, p / 2.)")).write("t.PNG", png(2, 2, |x, y| [(x + 2 * y) as u8; 3]));
+    sandbox
+        .write("a.frag", reading("texture(iChannel0, p / 2.)"))
+        .write("t.PNG", png(2, 2, |x, y| [(x + 2 * y) as u8; 3]));
     let arguments = "a.frag --size 2x2 --texture iChannel0=t.PNG";
     assert_eq!(reds(&frame(&sandbox, arguments)), [0, 1, 2, 3]);
     assert_eq!(reds(&frame(&sandbox, &format!("{arguments} --sampler iChannel0=no-flip"))), [2, 3, 0, 1]);
@@ -18,7 +20,9 @@ fn an_image_shows_upright_unless_it_is_not_flipped() {
 fn sampler_words_choose_the_wrap_and_the_filter() {
     let sandbox = Sandbox::new();
     sandbox.write("a.frag", reading("texture(iChannel0, p / 2.)")).write("t.png", png(2, 1, |x, _| [x as u8 * 100; 3]));
-    let row = |words| reds(&frame(&sandbox, &format!("a.frag --size 4x1 --texture iChannel0=t.png --sampler iChannel0={words}")));
+    let row = |words| {
+        reds(&frame(&sandbox, &format!("a.frag --size 4x1 --texture iChannel0=t.png --sampler iChannel0={words}")))
+    };
     assert_eq!(["repeat", "clamp", "mirror"].map(row), [[0, 100, 0, 100], [0, 100, 100, 100], [0, 100, 100, 0]]);
     sandbox.write("a.frag", reading("texture(iChannel0, p + .25)"));
     assert_eq!(["mipmap", "nearest"].map(row), [[50; 4], [100; 4]]);
@@ -48,7 +52,10 @@ fn a_cube_map_is_six_files_a_strip_or_a_cross() {
     sandbox.write("strip.png", png(12, 2, |x, _| [x as u8 / 2; 3]));
     sandbox.write("cross.png", png(8, 6, |x, y| [cross[y as usize / 2][x as usize / 2]; 3]));
     for texture in ["sky.png", "strip.png --sampler iChannel0=cube", "cross.png --sampler iChannel0=cube"] {
-        assert_eq!(reds(&frame(&sandbox, &format!("a.frag --size 6x1 --texture iChannel0={texture}"))), [0, 1, 2, 3, 4, 5]);
+        assert_eq!(
+            reds(&frame(&sandbox, &format!("a.frag --size 6x1 --texture iChannel0={texture}"))),
+            [0, 1, 2, 3, 4, 5]
+        );
     }
 }
 
@@ -77,7 +84,8 @@ fn deep_images_keep_their_precision_and_range() {
 
 #[test]
 fn green_noise_is_red_noise_moved() {
-    let text = showing("texture(iChannel0, p / 256.).r * 255., texture(iChannel0, (p + vec2(37, 17)) / 256.).g * 255., 0");
+    let text =
+        showing("texture(iChannel0, p / 256.).r * 255., texture(iChannel0, (p + vec2(37, 17)) / 256.).g * 255., 0");
     let pixels = shade(&text, "--size 256x32 --texture iChannel0=noise --sampler iChannel0=no-flip");
     assert!(pixels.iter().all(|pixel| pixel[0] == pixel[1]));
     assert_eq!(reds(&pixels).into_iter().collect::<std::collections::HashSet<_>>().len(), 256);
@@ -86,7 +94,9 @@ fn green_noise_is_red_noise_moved() {
 #[test]
 fn a_missing_broken_or_misnamed_texture_is_an_error() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.frag", reading("texture(iChannel0, p)")).write("cut.png", &png(64, 64, |x, y| [(x * y) as u8; 3])[..80]);
+    sandbox
+        .write("a.frag", reading("texture(iChannel0, p)"))
+        .write("cut.png", &png(64, 64, |x, y| [(x * y) as u8; 3])[..80]);
     assert_contains(&sandbox.fails(1, "render a.frag"), "--texture iChannel0=FILE");
     assert_contains(&sandbox.fails(1, "render a.frag --texture iChannel0=cut.png"), "cut.png");
     assert_contains(&sandbox.fails(2, "render a.frag --texture ichannel0=cut.png"), "the nearest is `iChannel0`");
