@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::LazyLock;
 
 use fontdue::FontSettings;
 
@@ -14,15 +14,19 @@ pub struct Font {
     name: Cow<'static, str>,
     /// A cell's width and height, in ems.
     cell: (f32, f32),
-    /// Parsing takes milliseconds, so the bundled font is parsed only when a glyph is drawn.
-    outlines: OnceLock<fontdue::Font>,
+    /// `None` is the bundled font.
+    outlines: Option<fontdue::Font>,
 }
 
-const BUNDLED: &[u8] = include_bytes!("../../fonts/DejaVuSansMono.ttf");
+/// Parsing all of the bundled font takes longer than a small export, so it waits for a glyph that the subset lacks.
+static BUNDLED: LazyLock<fontdue::Font> =
+    LazyLock::new(|| parse(include_bytes!("../../fonts/DejaVuSansMono.ttf")).expect("the font is valid"));
+static BUNDLED_ASCII: LazyLock<fontdue::Font> =
+    LazyLock::new(|| parse(include_bytes!("../../fonts/DejaVuSansMono-ascii.ttf")).expect("the subset is valid"));
 
 impl Default for Font {
     fn default() -> Self {
-        Self { name: "DejaVu Sans Mono".into(), cell: (1233.0 / 2048.0, 2384.0 / 2048.0), outlines: OnceLock::new() }
+        Self { name: "DejaVu Sans Mono".into(), cell: (1233.0 / 2048.0, 2384.0 / 2048.0), outlines: None }
     }
 }
 
@@ -55,7 +59,8 @@ impl Font {
         if symbol == ' ' {
             return Ok(coverage);
         }
-        let outlines = self.outlines.get_or_init(|| parse(BUNDLED).expect("the bundled font is valid"));
+        let outlines =
+            self.outlines.as_ref().unwrap_or_else(|| if symbol.is_ascii() { &BUNDLED_ASCII } else { &BUNDLED });
         if !outlines.has_glyph(symbol) {
             let message = format!("the font {} has no {symbol:?}", self.name);
             return Err(Error::failed(message).hint("choose another --ramp or --font"));
@@ -90,7 +95,7 @@ mod tests {
     #[test]
     fn the_bundled_cell_is_the_one_in_the_font_file() {
         let font = Font::default();
-        assert_eq!(measure(&parse(BUNDLED).unwrap()), Some(font.cell));
+        assert_eq!(measure(&BUNDLED), Some(font.cell));
         assert_eq!(font.cell(Font::DEFAULT_SIZE), Size::new(10, 20));
     }
 }
