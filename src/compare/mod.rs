@@ -1,1 +1,109 @@
-//! Differences between images, and their report.
+//! Differences between images, animations and folders of frames, and their report.
+
+mod clips;
+mod frames;
+mod pixels;
+mod report;
+
+use std::path::{Path, PathBuf};
+
+pub use frames::{Frames, Still, numbered_frames, read_image};
+pub use pixels::{Difference, Tolerance};
+pub use report::Report;
+
+use crate::Result;
+use crate::encode::{Picture, write_file};
+use crate::frame::Image;
+
+/// One comparison and how it went.
+#[derive(Clone, Debug)]
+pub struct Case {
+    pub name: String,
+    /// Why it failed, in a sentence.
+    pub failure: Option<String>,
+    pub difference: Option<Difference>,
+    pub pictures: Option<Pictures>,
+}
+
+impl Case {
+    /// A failure with nothing to show, such as a missing reference.
+    pub fn failed(name: impl Into<String>, why: impl Into<String>) -> Self {
+        Self { name: name.into(), failure: Some(why.into()), difference: None, pictures: None }
+    }
+
+    pub fn passed(&self) -> bool {
+        self.failure.is_none()
+    }
+
+    fn judge(name: &str, expected: &Image, actual: &Image, tolerance: Tolerance) -> Self {
+        if expected.size() != actual.size() {
+            return Self::failed(name, format!("the size is {}, not {}", actual.size(), expected.size()));
+        }
+        let difference = Difference::between(expected, actual, tolerance);
+        let failure = (!difference.is_within(tolerance)).then(|| difference.to_string());
+        Self { name: name.to_owned(), failure, difference: Some(difference), pictures: None }
+    }
+}
+
+/// The PNG files that show a failure.
+#[derive(Clone, Debug)]
+pub struct Pictures {
+    pub expected: PathBuf,
+    pub actual: PathBuf,
+    /// Images of different sizes have none.
+    pub difference: Option<PathBuf>,
+}
+
+/// Compares, and writes the pictures of failures to one folder, where their [`Report`] goes too.
+pub struct Comparer<'a> {
+    pub folder: &'a Path,
+    pub tolerance: Tolerance,
+}
+
+impl Comparer<'_> {
+    pub fn images(&self, name: &str, expected: &Image, actual: &Image) -> Result<Case> {
+        self.illustrate(Case::judge(name, expected, actual, self.tolerance), [(expected, None), (actual, None)])
+    }
+
+    /// Each side comes with the file that it was read from, if that holds nothing else.
+    fn illustrate(&self, case: Case, sides: [(&Image, Option<&Path>); 2]) -> Result<Case> {
+        if case.passed() {
+            return Ok(case);
+        }
+        let mut stem = file_stem(&case.name);
+        let paths = |stem: &str| {
+            ["expected", "actual", "difference"].map(|kind| self.folder.join(format!("{stem}.{kind}.png")))
+        };
+        let is_input = |path: &PathBuf| {
+            sides.iter().filter_map(|(_, file)| *file).any(|file| same_file::is_same_file(file, path).unwrap_or(false))
+        };
+        while paths(&stem).iter().any(is_input) {
+            stem.push('_');
+        }
+        let [expected, actual, difference] = paths(&stem);
+        let difference = case.difference.map(|_| difference);
+        let write_side = |path: &Path, (image, file): (&Image, Option<&Path>)| {
+            // Copying a PNG is far quicker than making it again.
+            let copy = file.and_then(|file| std::fs::read(file).ok()).filter(|bytes| bytes.starts_with(b"\x89PNG"));
+            write_file(path, &copy.unwrap_or_else(|| crate::encode::encode_png(image)))
+        };
+        let write_difference = |path: &PathBuf| {
+            write_file(path, &Picture::Indexed(pixels::highlight(sides[0].0, sides[1].0, self.tolerance)).to_png())
+        };
+        let ((first, second), third) = rayon::join(
+            || rayon::join(|| write_side(&expected, sides[0]), || write_side(&actual, sides[1])),
+            || difference.iter().try_for_each(write_difference),
+        );
+        first.and(second).and(third)?;
+        Ok(Case { pictures: Some(Pictures { expected, actual, difference }), ..case })
+    }
+}
+
+/// Safe in any file system and in an address. The hash keeps apart names that differ only in what is left out.
+fn file_stem(name: &str) -> String {
+    const LONGEST: usize = 80;
+    let words =
+        Vec::from_iter(name.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word| !word.is_empty()));
+    let readable = words.join("-");
+    format!("{}_{}", &readable[readable.len().saturating_sub(LONGEST)..], &blake3::hash(name.as_bytes()).to_hex()[..6])
+}

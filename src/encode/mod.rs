@@ -9,6 +9,7 @@ mod region;
 mod staged;
 mod stream;
 mod target;
+mod vectorized;
 mod video;
 
 use std::borrow::Cow;

@@ -66,6 +66,9 @@ pub fn code(plan: &Plan, table: Vec<Color>) -> Patch {
     Patch { table, lzw: coder.writer.finish(last), is_blank: false }
 }
 
+/// Pixels that are compared to choose how a phrase starts.
+const LOOKAHEAD: usize = 32;
+
 struct Coder {
     writer: CodeWriter,
     runs: KeepRuns,
@@ -102,7 +105,12 @@ impl Coder {
                     self.phrase = Some(self.runs.advance(phrase, count));
                     x += count;
                 } else {
-                    self.pixel(symbol(pixel, is_unchanged), is_unchanged);
+                    // Pixels are often unchanged by chance, in the middle of a run of one colour.
+                    let is_kept_longer = || {
+                        let end = row.len().min(x + LOOKAHEAD);
+                        common_prefix(&before[x..end], &row[x..end]) > common_prefix(&row[x..end - 1], &row[x + 1..end])
+                    };
+                    self.pixel(symbol(pixel, is_unchanged), is_unchanged, is_kept_longer);
                     x += 1;
                 }
             }
@@ -110,15 +118,20 @@ impl Coder {
     }
 
     #[inline]
-    fn pixel(&mut self, own: u8, is_unchanged: bool) {
-        let symbol = if is_unchanged { KEEP } else { own };
+    fn pixel(&mut self, own: u8, is_unchanged: bool, is_kept_longer: impl Fn() -> bool) {
+        let slot = |phrase: Code, symbol: u8| usize::from(phrase) * self.symbols + usize::from(symbol);
+        if let Some(phrase) = &mut self.phrase {
+            let (kept, painted) = (self.longer[slot(*phrase, KEEP)], self.longer[slot(*phrase, own)]);
+            let longer = if is_unchanged && kept != 0 { kept } else { painted };
+            if longer != 0 {
+                *phrase = longer;
+                return;
+            }
+        }
+        let symbol = if is_unchanged && is_kept_longer() { KEEP } else { own };
         let Some(phrase) = self.phrase.replace(symbol.into()) else { return };
-        let slot = |symbol: u8| usize::from(phrase) * self.symbols + usize::from(symbol);
-        let (first, second) = (self.longer[slot(symbol)], self.longer[slot(own)]);
-        if first | second != 0 {
-            self.phrase = Some(if first != 0 { first } else { second });
-        } else if let Some(code) = self.writer.end_phrase(phrase) {
-            self.longer[slot(symbol)] = code;
+        if let Some(code) = self.writer.end_phrase(phrase) {
+            self.longer[slot(phrase, symbol)] = code;
             self.longer.resize((usize::from(code) + 1) * self.symbols, 0);
             if symbol == KEEP {
                 self.runs.extend(phrase, code);

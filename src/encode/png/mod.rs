@@ -21,10 +21,13 @@ pub fn write_png(path: &Path, image: &Image) -> Result<()> {
     write_file(path, &encode_png(image))
 }
 
-fn encode_picture(picture: &Picture) -> Vec<u8> {
-    match picture {
-        Picture::Rgba(image) => encode_png(image),
-        Picture::Indexed(indexed) => codec::encode_indexed(indexed),
+impl Picture {
+    /// A whole PNG file.
+    pub fn to_png(&self) -> Vec<u8> {
+        match self {
+            Self::Rgba(image) => encode_png(image),
+            Self::Indexed(indexed) => codec::encode_indexed(indexed),
+        }
     }
 }
 
@@ -46,7 +49,7 @@ impl Still {
 impl Sink for Still {
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
         if let Some(first) = frames.first().filter(|_| !self.is_taken) {
-            self.output.put(&encode_picture(first.picture()?))?;
+            self.output.put(&first.picture()?.to_png())?;
             self.is_taken = true;
         }
         Ok(())

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{codec, encode_picture};
+use super::codec;
 use crate::encode::staged::{Stage, folder_of};
 use crate::encode::{Clip, Frame, Sink, Target, Written};
 use crate::{Error, Result};
@@ -117,7 +117,7 @@ impl Sequence {
 impl Sink for Sequence {
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
         let sizes = frames.par_iter().enumerate().map(|(offset, frame)| {
-            let (number, png) = (self.written.end + offset, encode_picture(frame.picture()?));
+            let (number, png) = (self.written.end + offset, frame.picture()?.to_png());
             let written = fs::write(self.hidden.join(self.names.name(number)), &png);
             written.map(|()| png.len() as u64).map_err(|cause| Error::io("write", &self.path(number), cause))
         });

@@ -49,22 +49,29 @@ impl Fork {
 
     #[inline(always)]
     fn least(&self, target: u64) -> Key {
-        let key = |slot: usize| {
-            self.keys[slot] - (((self.colors[slot].wrapping_mul(target) >> 46) as Key) << (CODE_BITS + 1))
-        };
-        key(0).min(key(1)).min(key(2).min(key(3)))
+        // In 64 bits, or the compiler moves this into vector registers, where it takes twice as long.
+        let dot = |slot: usize| (self.colors[slot].wrapping_mul(target) >> 46) as i64;
+        let key = |slot: usize| i64::from(self.keys[slot]) - (dot(slot) << (CODE_BITS + 1));
+        key(0).min(key(1)).min(key(2).min(key(3))) as Key
     }
 }
 
 #[derive(Clone, Copy, Default)]
 struct Phrase {
-    /// Of its last pixel, or zero if that is kept.
-    color: Color,
     parent: Code,
     /// Where its key is, unless it is a single symbol or forgotten.
     place: Option<(u16, u8)>,
     /// How far it can go on, up to [`FAR`].
     reach: u8,
+}
+
+/// By code. They are apart so that those which every step reads stay in the nearest cache.
+struct Codes {
+    /// The way on that was taken last.
+    guesses: [Code; CODES],
+    /// Of the last pixel, or zero if that is kept.
+    colors: [Color; CODES],
+    phrases: [Phrase; CODES],
 }
 
 pub struct Dictionary {
@@ -73,7 +80,7 @@ pub struct Dictionary {
     symbols: usize,
     /// By code, then those for [`Fork::more`].
     forks: Vec<Fork>,
-    phrases: Box<[Phrase; CODES]>,
+    codes: Box<Codes>,
     /// By reach.
     biases: [Key; FAR as usize + 1],
 }
@@ -90,20 +97,50 @@ impl Dictionary {
             runs: KeepRuns::new(),
             symbols,
             forks,
-            phrases: Box::new([Phrase::default(); CODES]),
+            codes: Box::new(Codes { guesses: [0; CODES], colors: [0; CODES], phrases: [Phrase::default(); CODES] }),
             biases: std::array::from_fn(bias),
         }
     }
 
-    /// The best way on among the likeliest few. `target` is [`spread`] with red lowest, and `keep` is the key of the
-    /// screen's pixel.
+    /// Lengthens `phrase` from pixel `x` for as long as the best of its likeliest ways on is within the limit, noting
+    /// what it paints. Returns the pixel where it stopped, and that way's key there.
+    ///
+    /// `targets` are [`spread`] with red lowest, and `keeps` are the keys of the screen's pixels.
     #[inline(always)]
-    pub fn quick_best(&self, phrase: Code, target: u64, keep: Key) -> Key {
-        let fork = &self.forks[usize::from(phrase)];
-        fork.least(target).min(fork.keys[SLOTS] + keep)
+    pub fn follow(
+        &mut self,
+        phrase: &mut Code,
+        mut x: usize,
+        targets: &[u64],
+        keeps: &[Key],
+        limits: &[Key],
+        painted: &mut [Color],
+    ) -> (usize, Key) {
+        let forks: &[Fork; CODES] = self.forks.first_chunk().expect("one for each code");
+        let Codes { guesses, colors, .. } = &mut *self.codes;
+        let (mut at, mut best) = (usize::from(*phrase) % CODES, Key::MAX);
+        while x < targets.len() {
+            let guess = usize::from(guesses[at]) % CODES;
+            best = forks[at].least(targets[x]).min(forks[at].keys[SLOTS] + keeps[x]);
+            if best > limits[x] {
+                break;
+            }
+            // The same either way, but the processor predicts the branch and need not wait for the search.
+            if (best as usize ^ guess) % CODES == 0 {
+                at = guess;
+            } else {
+                std::hint::cold_path();
+                guesses[at] = code_of(best);
+                at = std::hint::black_box(usize::from(code_of(best))) % CODES;
+            }
+            painted[x] = colors[at];
+            x += 1;
+        }
+        *phrase = at as Code;
+        (x, best)
     }
 
-    /// The best of the ways on that [`Self::quick_best`] leaves out.
+    /// The best of the ways on that [`Self::follow`] leaves out.
     #[inline(always)]
     pub fn other_best(&self, phrase: Code, target: u64) -> Key {
         self.forks_of(phrase).skip(1).map(|fork| fork.least(target)).min().unwrap_or(MISSING)
@@ -134,7 +171,7 @@ impl Dictionary {
     /// What the last pixel of a phrase of two or more paints, or zero.
     #[inline(always)]
     pub fn color(&self, phrase: Code) -> Color {
-        self.phrases[usize::from(phrase) % CODES].color
+        self.codes.colors[usize::from(phrase) % CODES]
     }
 
     /// Writes `phrase`, which is followed by a symbol that paints `color`, or by a kept pixel if that is zero.
@@ -143,7 +180,9 @@ impl Dictionary {
         let Some(code) = self.writer.end_phrase(phrase) else { return self.clear() };
         let place = if color == 0 { Some((phrase, SLOTS as u8)) } else { self.free_slot(phrase) };
         self.forks[usize::from(code)] = Fork::EMPTY;
-        self.phrases[usize::from(code)] = Phrase { color, parent: phrase, place, reach: 0 };
+        self.codes.colors[usize::from(code)] = color;
+        self.codes.guesses[usize::from(phrase)] = code;
+        self.codes.phrases[usize::from(code)] = Phrase { parent: phrase, place, reach: 0 };
         let Some((fork, slot)) = place else { return };
         let (fork, levels) = (&mut self.forks[usize::from(fork)], channels(color));
         fork.keys[usize::from(slot)] = (dot(levels, levels) << CODE_BITS) + self.biases[0] + Key::from(code);
@@ -176,7 +215,7 @@ impl Dictionary {
     #[inline(always)]
     fn lengthen(&mut self, mut phrase: Code) {
         for reach in 1..=FAR {
-            let entry = &mut self.phrases[usize::from(phrase) % CODES];
+            let entry = &mut self.codes.phrases[usize::from(phrase) % CODES];
             let Some((fork, slot)) = entry.place.filter(|_| entry.reach < reach) else { return };
             let saved = self.biases[usize::from(entry.reach)] - self.biases[usize::from(reach)];
             self.forks[usize::from(fork)].keys[usize::from(slot)] -= saved;

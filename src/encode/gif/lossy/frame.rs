@@ -10,7 +10,7 @@ use super::dictionary::{Dictionary, FORBIDDEN, HIGHEST_LIMIT, Key, code_of};
 use super::palette::Palette;
 use super::row::{EXACT, Row, Stretch};
 use super::survey::{Terms, survey};
-use super::{Color, OPAQUE, distance, vectorized};
+use super::{Color, OPAQUE, distance};
 use crate::frame::{Image, Rgba8};
 
 /// An unchanged run is left alone if it has this many pixels in one aligned block. Shorter ones are mostly chance, and
@@ -35,6 +35,12 @@ impl Pictures<'_> {
 
     pub fn changed(&self, place: usize) -> bool {
         self.before.as_ref().is_none_or(|before| before.pixels()[place] != self.now.pixels()[place])
+    }
+
+    /// The distance from the picture before.
+    pub fn change(&self, place: usize) -> i32 {
+        let before = self.before.as_ref().map(|before| Color::from_le_bytes(before.pixels()[place]));
+        before.map_or(i32::MAX, |before| distance(before, self.color(place)))
     }
 
     pub fn lasts(&self, place: usize) -> bool {
@@ -64,13 +70,14 @@ impl<'a> FrameCoder<'a> {
             width,
             alpha: if transparent { 0 } else { OPAQUE },
         };
-        let (palette, terms) = vectorized(
-            #[inline(always)]
-            || survey(&pictures, &plan.region, loss),
-        );
+        let (palette, terms) = survey(&pictures, &plan.region, loss);
         let dictionary = Dictionary::new(palette.table().len(), terms.dead_end);
         let search = Search { dictionary, palette, terms, phrase: None };
         Self { plan, pictures, nothing: vec![[0; 4]; width], row: Row::new(width), search, is_blank: true }
+    }
+
+    pub fn terms(&mut self) -> &mut Terms {
+        &mut self.search.terms
     }
 
     /// `band` is whole rows of the screen, from row `top`.
@@ -80,15 +87,11 @@ impl<'a> FrameCoder<'a> {
                 screen[wiped.columns.clone()].fill(0);
             }
             if self.plan.region.rows.contains(&y) {
-                vectorized(
-                    #[inline(always)]
-                    || self.code_row(y, screen),
-                );
+                self.code_row(y, screen);
             }
         }
     }
 
-    #[inline(always)]
     fn code_row(&mut self, y: usize, screen: &mut [Color]) {
         let Pictures { before, now, next, width, alpha } = &self.pictures;
         let rows = [before.as_ref(), Some(now), next.as_ref()];
@@ -140,24 +143,15 @@ struct Search {
 
 impl Search {
     /// Codes the stretch that `row` was prepared for.
-    #[inline(always)]
+    #[inline(never)]
     fn paint(&mut self, row: &mut Row, source: &[Rgba8], screen: &[Color]) {
         let count = source.len();
         let (targets, keeps, limits) = (&row.spread_targets[..count], &row.keeps[..count], &row.limits[..count]);
         let (painted, mut x) = (&mut row.painted[..count], 0);
         loop {
             let mut best = Key::MAX;
-            if let Some(mut phrase) = self.phrase {
-                while x < count {
-                    best = self.dictionary.quick_best(phrase, targets[x], keeps[x]);
-                    if best > limits[x] {
-                        break;
-                    }
-                    phrase = code_of(best);
-                    painted[x] = self.dictionary.color(phrase);
-                    x += 1;
-                }
-                self.phrase = Some(phrase);
+            if let Some(phrase) = &mut self.phrase {
+                (x, best) = self.dictionary.follow(phrase, x, targets, keeps, limits, painted);
             }
             if x >= count {
                 return;
@@ -166,7 +160,7 @@ impl Search {
                 self.exact(row.targets[x], screen[x])
             } else {
                 let best = self.phrase.map_or(best, |phrase| best.min(self.dictionary.other_best(phrase, targets[x])));
-                let keep = if keeps[x] == FORBIDDEN { i32::MAX } else { distance(screen[x], row.targets[x]) };
+                let keep = if keeps[x] == FORBIDDEN { i32::MAX / 2 } else { distance(screen[x], row.targets[x]) };
                 self.decide(best, limits[x], row.targets[x], Color::from_le_bytes(source[x]), keep)
             };
             x += 1;
@@ -192,7 +186,7 @@ impl Search {
         if best <= (limit + (least.min(keep) << CODE_BITS)).min(HIGHEST_LIMIT) {
             return self.go_on(code_of(best));
         }
-        self.start(if keep <= least { KEEP } else { symbol })
+        self.start(if keep - self.terms.start_bonus <= least { KEEP } else { symbol })
     }
 
     /// Shows exactly `color`, which is on the screen already or in the palette.

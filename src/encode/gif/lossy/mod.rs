@@ -32,6 +32,7 @@ pub struct Encoder {
     transparent: bool,
     /// How much error is accepted, relative to the default quality.
     loss: f32,
+    lag: f32,
     /// Empty until the first frame.
     screen: Vec<Color>,
 }
@@ -39,7 +40,13 @@ pub struct Encoder {
 impl Encoder {
     pub fn new(clip: &Clip, quality: f32) -> Self {
         let amplitude = (100.0 - quality.clamp(1.0, 100.0)) / f32::from(100 - Options::DEFAULT_QUALITY);
-        Self { size: clip.size, transparent: clip.transparent, loss: amplitude * amplitude, screen: Vec::new() }
+        Self {
+            size: clip.size,
+            transparent: clip.transparent,
+            loss: amplitude * amplitude,
+            lag: 0.0,
+            screen: Vec::new(),
+        }
     }
 
     pub fn code(&mut self, plans: &[Plan]) -> Vec<Patch> {
@@ -53,6 +60,7 @@ impl Encoder {
         }
         let mut coders: Vec<_> =
             plans.par_iter().map(|plan| FrameCoder::new(plan, self.loss, self.transparent)).collect();
+        coders.iter_mut().for_each(|coder| coder.terms().pace(&mut self.lag, self.loss));
         let width = self.size.width as usize;
         let rows = BAND_PIXELS.div_ceil(width);
         let bands = self.screen.chunks_mut(rows * width).collect();
@@ -79,18 +87,3 @@ fn distance(a: Color, b: Color) -> i32 {
 }
 
 const OPAQUE: Color = 0xff00_0000;
-
-/// Runs `work`, which must be inlined throughout, compiled for the widest vectors that this CPU has.
-#[inline(always)]
-fn vectorized<T>(work: impl FnOnce() -> T) -> T {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        #[target_feature(enable = "avx2")]
-        fn with_avx2<T>(work: impl FnOnce() -> T) -> T {
-            work()
-        }
-        // SAFETY: the CPU has AVX2.
-        return unsafe { with_avx2(work) };
-    }
-    work()
-}

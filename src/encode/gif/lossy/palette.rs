@@ -3,6 +3,7 @@
 use super::super::exact::MOST_COLORS;
 use super::super::lzw;
 use super::{Color, OPAQUE, channels, distance, dot};
+use crate::encode::vectorized::vectorized;
 
 /// Entries left free for colours too rare for the sample to meet, such as a highlight's.
 const SPARE: usize = 8;
@@ -56,12 +57,7 @@ impl Palette {
 
     #[inline(always)]
     pub fn nearest(&self, color: Color) -> u8 {
-        let ([red, green, blue], [reds, greens, blues, rest]) = (channels(color), &*self.terms);
-        let mut least = i32::MAX;
-        for index in 0..(self.end.div_ceil(LANES) * LANES).min(256) {
-            least = least.min(rest[index] + reds[index] * red + greens[index] * green + blues[index] * blue);
-        }
-        least as u8
+        nearest(&self.terms, self.end, color)
     }
 
     #[inline(always)]
@@ -76,6 +72,17 @@ impl Palette {
 
     pub fn table(&self) -> &[Color] {
         &self.table
+    }
+}
+
+vectorized! {
+    fn nearest(terms: &[[i32; 256]; 4], end: usize, color: Color) -> u8 {
+        let ([red, green, blue], [reds, greens, blues, rest]) = (channels(color), terms);
+        let mut least = i32::MAX;
+        for index in 0..(end.div_ceil(LANES) * LANES).min(256) {
+            least = least.min(rest[index] + reds[index] * red + greens[index] * green + blues[index] * blue);
+        }
+        least as u8
     }
 }
 

@@ -3,12 +3,14 @@
 //! Errors diffuse only to the row below. That leaves the search nothing to wait for but the dictionary, and unlike
 //! diffusion to the right it does not break up phrases.
 
+use std::hint::select_unpredictable as select;
 use std::ops::Range;
 
 use super::super::lzw::CODE_BITS;
 use super::dictionary::{FORBIDDEN, Key, spread};
 use super::survey::Terms;
 use super::{Color, OPAQUE, channels, distance, dot};
+use crate::encode::vectorized::vectorized;
 use crate::frame::Rgba8;
 
 /// The limit of a pixel that must be exactly its target.
@@ -56,94 +58,91 @@ impl Row {
         }
     }
 
-    #[inline(always)]
     pub fn prepare(&mut self, stretch: &Stretch, screen: &[Color], terms: &Terms, alpha: Color) {
-        let count = stretch.now.len();
         let errors = self.errors[stretch.columns.start..].as_flattened();
         let (wanted, targets) = (self.wanted.as_flattened_mut(), bytemuck::cast_slice_mut(&mut self.targets));
         dither(stretch.now.as_flattened(), errors, terms.diffusion, wanted, targets);
-        weigh(stretch, screen, *terms, alpha, &mut self.targets, &mut self.keeps, &mut self.limits);
-        for (out, &target) in self.spread_targets.iter_mut().zip(&self.targets[..count]) {
-            *out = spread(channels(target));
-        }
+        let Self { targets, spread_targets, keeps, limits, .. } = self;
+        weigh(stretch, screen, terms, alpha, targets, keeps, limits);
+        spread_all(&targets[..screen.len()], spread_targets);
     }
 
     /// Puts what was painted on the screen, and notes the errors for the next row. Says whether anything was.
-    #[inline(always)]
     pub fn show(&mut self, columns: Range<usize>, screen: &mut [Color]) -> bool {
-        let mut any = 0;
-        for (shown, &painted) in screen.iter_mut().zip(&self.painted) {
-            *shown = if painted == 0 { *shown } else { painted };
-            any |= painted;
-        }
-        let (errors, shown) =
-            (self.errors[columns.start + REACH..].as_flattened_mut(), bytemuck::cast_slice::<_, u8>(screen));
-        for ((error, &wanted), &shown) in errors.iter_mut().zip(self.wanted.as_flattened()).zip(shown) {
-            *error = (wanted - i16::from(shown) * FRACTION).clamp(-LARGEST_ERROR, LARGEST_ERROR);
-        }
-        any != 0
+        show(&self.painted, self.wanted.as_flattened(), screen, self.errors[columns.start + REACH..].as_flattened_mut())
     }
 
     /// For a stretch that is left alone.
-    #[inline(always)]
     pub fn forget_errors(&mut self, columns: Range<usize>) {
         self.errors[REACH..][columns].fill([0; 4]);
     }
 }
 
-/// All by channel. `errors` starts [`REACH`] pixels to the left.
-#[inline(always)]
-fn dither(source: &[u8], errors: &[i16], shares: [i16; 3], wanted: &mut [i16], targets: &mut [u8]) {
-    let count = source.len();
-    let above = [
-        &errors[..count],
-        &errors[4..][..count],
-        &errors[8..][..count],
-        &errors[12..][..count],
-        &errors[16..][..count],
-    ];
-    let (wanted, targets) = (&mut wanted[..count], &mut targets[..count]);
-    for at in 0..count {
-        let carried = shares[0] * above[2][at]
-            + shares[1] * (above[1][at] + above[3][at])
-            + shares[2] * (above[0][at] + above[4][at]);
-        wanted[at] = (i16::from(source[at]) * FRACTION + ((carried + 64) >> 7)).clamp(0, 255 * FRACTION);
-        targets[at] = ((wanted[at] + FRACTION / 2) >> FRACTION.ilog2()) as u8;
+vectorized! {
+    /// All by channel. `errors` starts [`REACH`] pixels to the left.
+    fn dither(source: &[u8], errors: &[i16], shares: [i16; 3], wanted: &mut [i16], targets: &mut [u8]) {
+        let count = source.len();
+        let above = |pixels: usize| &errors[4 * pixels..][..count];
+        let (far_left, left, middle, right, far_right) = (above(0), above(1), above(2), above(3), above(4));
+        let (wanted, targets) = (&mut wanted[..count], &mut targets[..count]);
+        for at in 0..count {
+            let (near, far) = (left[at] + right[at], far_left[at] + far_right[at]);
+            let carried = (shares[0] * middle[at] + shares[1] * near + shares[2] * far + 64) >> 7;
+            wanted[at] = (i16::from(source[at]) * FRACTION + carried).clamp(0, 255 * FRACTION);
+            targets[at] = ((wanted[at] + FRACTION / 2) >> FRACTION.ilog2()) as u8;
+        }
     }
 }
 
-/// `alpha` is or-ed into the source: [`OPAQUE`], or zero if the clip has transparent pixels.
-#[inline(always)]
-fn weigh(
-    stretch: &Stretch,
-    screen: &[Color],
-    terms: Terms,
-    alpha: Color,
-    targets: &mut [Color],
-    keeps: &mut [Key],
-    limits: &mut [Key],
-) {
-    let count = stretch.now.len();
-    let (before, next, screen) = (&stretch.before[..count], &stretch.next[..count], &screen[..count]);
-    let (targets, keeps, limits) = (&mut targets[..count], &mut keeps[..count], &mut limits[..count]);
-    for x in 0..count {
-        let (now, target) = (Color::from_le_bytes(stretch.now[x]), targets[x] | OPAQUE);
-        let (was_still, lasts) = (now == Color::from_le_bytes(before[x]), now == Color::from_le_bytes(next[x]));
-        let (now, length) = (now | alpha, dot(channels(target), channels(target)));
-        let tolerance = if lasts { terms.lasting_tolerance } else { terms.tolerance };
-        let bonus = if was_still {
-            terms.still_bonus
-        } else if lasts {
-            0
-        } else {
-            terms.keep_bonus
-        };
-        let keep = (distance(screen[x], target) - bonus - length) << CODE_BITS;
-        let is_solid =
-            (now == terms.solids[0]) | (now == terms.solids[1]) | (now == terms.solids[2]) | (now == terms.solids[3]);
-        let is_exact = (is_solid & lasts) | (now == 0);
-        targets[x] = if is_exact { now } else { target };
-        keeps[x] = if screen[x] == 0 { FORBIDDEN } else { keep };
-        limits[x] = if is_exact { EXACT } else { ((tolerance - length + 1) << CODE_BITS) - 1 };
+vectorized! {
+    /// `alpha` is or-ed into the source: [`OPAQUE`], or zero if the clip has transparent pixels.
+    fn weigh(
+        stretch: &Stretch,
+        screen: &[Color],
+        terms: &Terms,
+        alpha: Color,
+        targets: &mut [Color],
+        keeps: &mut [Key],
+        limits: &mut [Key],
+    ) {
+        let count = screen.len();
+        let (before, now, next) = (&stretch.before[..count], &stretch.now[..count], &stretch.next[..count]);
+        let (targets, keeps, limits) = (&mut targets[..count], &mut keeps[..count], &mut limits[..count]);
+        let Terms { tolerance, lasting_tolerance, keep_bonus, still_bonus, lasting_bonus, solids, .. } = *terms;
+        for x in 0..count {
+            let (source, target, shown) = (Color::from_le_bytes(now[x]), targets[x] | OPAQUE, screen[x]);
+            let (was_still, lasts) = (source == Color::from_le_bytes(before[x]), source == Color::from_le_bytes(next[x]));
+            let (source, length) = (source | alpha, dot(channels(target), channels(target)));
+            let bonus = select(was_still, still_bonus, select(lasts, lasting_bonus, keep_bonus));
+            let keep = (distance(shown, target) - bonus - length) << CODE_BITS;
+            let limit = ((select(lasts, lasting_tolerance, tolerance) - length + 1) << CODE_BITS) - 1;
+            let is_solid = (source ^ solids[0]).min(source ^ solids[1]).min(source ^ solids[2]) == 0;
+            let is_exact = (is_solid & lasts) | (source == 0);
+            targets[x] = select(is_exact, source, target);
+            keeps[x] = select(shown == 0, FORBIDDEN, keep);
+            limits[x] = select(is_exact, EXACT, limit);
+        }
+    }
+}
+
+vectorized! {
+    fn spread_all(targets: &[Color], spread_targets: &mut [u64]) {
+        for (out, &target) in spread_targets.iter_mut().zip(targets) {
+            *out = spread(channels(target));
+        }
+    }
+}
+
+vectorized! {
+    fn show(painted: &[Color], wanted: &[i16], screen: &mut [Color], errors: &mut [i16]) -> bool {
+        let mut any = 0;
+        for (shown, &painted) in screen.iter_mut().zip(painted) {
+            *shown = select(painted == 0, *shown, painted);
+            any |= painted;
+        }
+        for ((error, &wanted), &shown) in errors.iter_mut().zip(wanted).zip(bytemuck::cast_slice::<_, u8>(screen)) {
+            *error = (wanted - i16::from(shown) * FRACTION).clamp(-LARGEST_ERROR, LARGEST_ERROR);
+        }
+        any != 0
     }
 }

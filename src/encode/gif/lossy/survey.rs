@@ -7,7 +7,7 @@ use crate::encode::region::Region;
 
 /// Enough for 16 samples to each colour of a full palette.
 const SAMPLES: usize = 4096;
-pub const MOST_SOLIDS: usize = 4;
+pub const MOST_SOLIDS: usize = 3;
 
 /// How one frame trades error for bytes.
 #[derive(Clone, Copy)]
@@ -16,12 +16,17 @@ pub struct Terms {
     pub tolerance: i32,
     /// Keeping the screen's pixel counts as this much nearer, since it tends to lead to long phrases.
     pub keep_bonus: i32,
+    pub lasting_bonus: i32,
     /// The same where the source stood still, so that nothing flickers.
     pub still_bonus: i32,
     /// The tolerance where the source will stand still, and an error would be seen for long.
     pub lasting_tolerance: i32,
     /// Counted against a phrase that cannot go on afterwards.
     pub dead_end: i32,
+    /// The same as `keep_bonus`, for the first pixel of a phrase.
+    pub start_bonus: i32,
+    /// How far all but the fastest of the changing pixels moved since the previous frame, in levels.
+    pub drift: f32,
     /// A pixel this far from the whole palette gets a spare entry.
     pub stray: i32,
     /// The share of an error, in 128ths, that goes to the pixel below, and to those one and two to either side of it.
@@ -65,12 +70,46 @@ pub fn survey(pictures: &Pictures, region: &Region, loss: f32) -> (Palette, Term
         keep_bonus: (tune("TB", 0.5) * tolerance) as i32,
         still_bonus: (tune("SB", 1.0) * tolerance) as i32,
         lasting_tolerance: (tune("STAY", 0.5) * tolerance) as i32,
+        start_bonus: (tune("TS", 0.0) * tolerance) as i32,
+        drift: drift(pictures, &places),
+        lasting_bonus: (tune("LB", 0.01) * tolerance) as i32,
         dead_end: (tune("BH", 0.4) * tolerance) as i32,
         stray: (tune("ADD", 200.0) + 2.0 * tolerance + 8.0 * palette_error) as i32,
         diffusion: [w0, w1, w2].map(|share| (share / (w0 + 2.0 * (w1 + w2)) * dither * 128.0 + 0.5) as i16),
         solids,
     };
     (palette, terms)
+}
+
+fn drift(pictures: &Pictures, places: &[usize]) -> f32 {
+    let mut changes: Vec<i32> = places.iter().step_by(4).map(|&place| pictures.change(place)).collect();
+    let rank = (changes.len() as f32 * tune("PC", 0.85)) as usize;
+    (*changes.select_nth_unstable(rank).1 as f32).sqrt()
+}
+
+impl Terms {
+    pub fn pace(&mut self, lag: &mut f32, loss: f32) {
+        let most = tune("CO", 6.0) * loss.sqrt();
+        *lag += self.drift;
+        if *lag <= most {
+            let bonus = (tune("CB", 1.0) * self.tolerance as f32) as i32;
+            (self.keep_bonus, self.start_bonus, self.still_bonus) = (bonus, bonus, bonus);
+            self.lasting_bonus = bonus;
+            self.start_bonus = (tune("CS", 1.0) * bonus as f32) as i32;
+            self.diffusion = self.diffusion.map(|d| (f32::from(d) * tune("CD", 0.1)) as i16);
+            self.lasting_tolerance = self.tolerance;
+        } else {
+            if *lag > self.drift {
+                self.keep_bonus = (tune("RB", 0.0) * self.tolerance as f32) as i32;
+                self.tolerance = (tune("RT", 0.7) * self.tolerance as f32) as i32;
+                self.lasting_tolerance = self.tolerance;
+                self.lasting_bonus = self.keep_bonus;
+                self.still_bonus = (tune("RS", 0.5) * self.tolerance as f32) as i32;
+                self.diffusion = self.diffusion.map(|d| (f32::from(d) * tune("RD", 1.0)) as i16);
+            }
+            *lag = 0.0;
+        }
+    }
 }
 
 /// One place in each stretch of `stride` pixels of the region, at an offset that follows no pattern.

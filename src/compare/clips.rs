@@ -1,0 +1,126 @@
+//! Pairs up the frames of two images, animations or folders.
+
+use std::path::{Path, PathBuf};
+
+use rayon::prelude::*;
+
+use super::{Case, Comparer, Frames, Still};
+use crate::Result;
+
+/// Failing frames of one clip that get pictures. More would fill the disk and tell nothing new.
+const MOST_ILLUSTRATED: usize = 20;
+/// A GIF rounds its times to hundredths of a second.
+const SAME_TIME: f64 = 0.0051;
+
+impl Comparer<'_> {
+    /// A case for each pair of frames, and one more that fails if the lengths differ. Two animations are compared by
+    /// what they show at each moment.
+    pub fn paths(&self, expected: &Path, actual: &Path) -> Result<Vec<Case>> {
+        let mut run = Run { comparer: self, name: actual.display().to_string(), cases: Vec::new(), illustrated: 0 };
+        match [Frames::open(expected)?, Frames::open(actual)?] {
+            [Frames::Files(expected), Frames::Files(actual)] => run.files(expected.as_slice(), actual.as_slice())?,
+            [Frames::Files(files), animation] => run.mixed(files.as_slice(), animation, actual, false)?,
+            [animation, Frames::Files(files)] => run.mixed(files.as_slice(), animation, expected, true)?,
+            animations => run.animations(animations)?,
+        }
+        Ok(run.cases)
+    }
+}
+
+struct Run<'a> {
+    comparer: &'a Comparer<'a>,
+    name: String,
+    cases: Vec<Case>,
+    illustrated: usize,
+}
+
+impl Run<'_> {
+    fn compare(&mut self, name: &str, [expected, actual]: [&Still; 2]) -> Result<()> {
+        let mut case = Case::judge(name, &expected.image, &actual.image, self.comparer.tolerance);
+        if !case.passed() && self.illustrated < MOST_ILLUSTRATED {
+            case =
+                self.comparer.illustrate(case, [expected, actual].map(|side| (&side.image, side.file.as_deref())))?;
+            self.illustrated += 1;
+        }
+        self.cases.push(case);
+        Ok(())
+    }
+
+    fn compare_counts(&mut self, [expected, actual]: [usize; 2]) {
+        if expected != actual {
+            self.cases.push(Case::failed(&self.name, format!("the length in frames is {actual}, not {expected}")));
+        }
+    }
+
+    fn files(&mut self, expected: &[PathBuf], actual: &[PathBuf]) -> Result<()> {
+        self.compare_counts([expected.len(), actual.len()]);
+        let pairs = Vec::from_iter(expected.iter().zip(actual));
+        for batch in pairs.chunks(rayon::current_num_threads().div_ceil(2).min(8)) {
+            let read = |&(expected, actual): &(&PathBuf, &PathBuf)| {
+                rayon::join(|| Still::read(expected.clone()), || Still::read(actual.clone()))
+            };
+            for ((_, file), (expected, actual)) in batch.iter().zip(batch.par_iter().map(read).collect::<Vec<_>>()) {
+                self.compare(&file.display().to_string(), [&expected?, &actual?])?;
+            }
+        }
+        Ok(())
+    }
+
+    /// `is_expected` says which side the animation at `path` is.
+    fn mixed(&mut self, files: &[PathBuf], animation: Frames, path: &Path, is_expected: bool) -> Result<()> {
+        fn in_order<T>(is_expected: bool, animation: T, files: T) -> [T; 2] {
+            if is_expected { [animation, files] } else { [files, animation] }
+        }
+        let delays = animation.map(|still| Ok(still?.seconds.unwrap_or(0.0))).collect::<Result<Vec<_>>>()?;
+        let repeats = merged_frames(&delays, files.len()).unwrap_or_else(|| vec![1; delays.len()]);
+        self.compare_counts(in_order(is_expected, repeats.iter().sum(), files.len()));
+        let mut files = files.iter().enumerate();
+        for (shown, count) in Frames::open(path)?.zip(repeats) {
+            let shown = shown?;
+            for (index, file) in files.by_ref().take(count) {
+                let name = format!("{}, frame {index}", self.name);
+                self.compare(&name, in_order(is_expected, &shown, &Still::read(file.clone())?))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn animations(&mut self, mut sides: [Frames; 2]) -> Result<()> {
+        let (mut shown, mut ends, mut counts, mut time) = ([None, None], [0.0; 2], [0; 2], 0.0);
+        while counts == [0; 2] || shown.iter().any(Option::is_some) {
+            let is_over = shown.iter().any(Option::is_none);
+            for side in (0..2).filter(|&side| is_over || ends[side] <= time + SAME_TIME).collect::<Vec<_>>() {
+                shown[side] = sides[side].next().transpose()?;
+                ends[side] += shown[side].as_ref().and_then(|still: &Still| still.seconds).unwrap_or(0.0);
+                counts[side] += usize::from(shown[side].is_some());
+            }
+            if let [Some(expected), Some(actual)] = &shown {
+                self.compare(&format!("{}, frame {} at {time:.2} s", self.name, counts[1] - 1), [expected, actual])?;
+            } else if counts == [0; 2] {
+                break;
+            }
+            time = ends[0].min(ends[1]);
+        }
+        // A lone frame stays for ever, whatever its delay.
+        if counts != [1; 2] && (ends[0] - ends[1]).abs() > SAME_TIME {
+            let [expected, actual] = [0, 1].map(|side| format!("{:.2} s in {} frames", ends[side], counts[side]));
+            self.cases.push(Case::failed(&self.name, format!("the length is {actual}, not {expected}")));
+        }
+        Ok(())
+    }
+}
+
+/// How many of `frames` equal steps each delay stands for, if they are that: encoders merge frames that are the same.
+fn merged_frames(delays: &[f64], frames: usize) -> Option<Vec<usize>> {
+    let step = delays.iter().sum::<f64>() / frames as f64;
+    let (mut time, mut steps, mut repeats) = (0.0, 0, Vec::new());
+    for delay in delays {
+        time += delay;
+        let reached = (time / step).round() as usize;
+        if reached == steps || (time - reached as f64 * step).abs() > 2.0 * SAME_TIME {
+            return None;
+        }
+        repeats.push(reached - std::mem::replace(&mut steps, reached));
+    }
+    repeats.contains(&1).then_some(repeats)
+}
