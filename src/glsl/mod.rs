@@ -2,6 +2,7 @@
 
 mod front;
 mod interface;
+mod liveness;
 mod lower;
 
 pub use front::*;
