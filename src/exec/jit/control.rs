@@ -3,6 +3,7 @@
 //! The code that runs into a label decides what the registers hold there. A jump that arrives with anything else goes by
 //! way of a detour at the end of the code, so a jump that is not taken costs nothing.
 
+use super::PARTS;
 use super::arithmetic::{KORW, VORPS};
 use super::machine::{BUDGET, ENTRY_STACK, Frame, Isa};
 use super::registers::{Contents, Registers};
@@ -33,7 +34,7 @@ struct Translator<'a> {
 }
 
 pub fn translate(tape: &Tape, slots: &Slots, frame: Frame) -> Vec<u8> {
-    let turns = schedule::turns(tape, frame.parts);
+    let turns = schedule::turns(tape);
     let mut targets: Vec<_> = (0..tape.labels).map(|_| Target::default()).collect();
     let mut last_writes = vec![0; tape.registers.len()];
     for (turn, now) in turns.iter().zip(0..) {
@@ -188,7 +189,7 @@ impl Translator<'_> {
     fn test(&mut self, mask: Register) {
         let registers = &mut self.registers;
         let (tape, isa) = (registers.tape, registers.frame.isa);
-        let parts = if tape.kind(mask).is_wide() { registers.frame.parts } else { 1 };
+        let parts = if tape.kind(mask).is_wide() { PARTS } else { 1 };
         let pieces = (0..parts).map(|part| Piece::of(tape, mask, part));
         pieces.clone().for_each(|piece| _ = registers.pin(piece));
         let mut any = registers.in_register(Piece::of(tape, mask, 0)).number();

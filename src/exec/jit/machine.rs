@@ -1,5 +1,6 @@
 //! What differs between AVX2 and AVX-512, and where things lie in the frame.
 
+use super::PARTS;
 use super::x86::{Address, Assembler, Gpr, Length, Opcode, Operand, R8, R11, RCX, RDI, RDX, RSI};
 use crate::exec::tape::{Slots, Tape};
 
@@ -65,7 +66,6 @@ impl Isa {
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub isa: Isa,
-    pub parts: u32,
     counters: u32,
     lane_numbers: u32,
     scratch: u32,
@@ -77,15 +77,14 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(isa: Isa, tape: &Tape, slots: &Slots) -> Self {
-        let parts = super::knob("PARTS", 4);
         let (counters, vector) = (tape.summary.loops.len() as u32, 4 * isa.lanes());
         let lane_numbers = (4 * counters).next_multiple_of(64);
         let scratch = lane_numbers + vector;
         let narrow = scratch + 2 * vector;
         let wide = narrow + slots.narrow_count * vector;
-        let variables = wide + slots.wide_count * parts * vector;
-        let end = variables + tape.memory_rows * parts * vector;
-        Self { isa, parts, counters, lane_numbers, scratch, narrow, wide, variables, end }
+        let variables = wide + slots.wide_count * PARTS * vector;
+        let end = variables + tape.memory_rows * PARTS * vector;
+        Self { isa, counters, lane_numbers, scratch, narrow, wide, variables, end }
     }
 
     pub fn words(&self) -> usize {
@@ -94,7 +93,7 @@ impl Frame {
 
     /// In one pass.
     pub fn lanes(&self) -> u32 {
-        self.parts * self.isa.lanes()
+        PARTS * self.isa.lanes()
     }
 
     pub fn vector_bytes(&self) -> u32 {
@@ -131,11 +130,11 @@ impl Frame {
     }
 
     pub fn wide_slot(&self, slot: u32, part: u32) -> Address {
-        FRAME.at(self.wide + (slot * self.parts + part) * self.vector_bytes())
+        FRAME.at(self.wide + (slot * PARTS + part) * self.vector_bytes())
     }
 
     pub fn variable(&self, row: u32, part: u32) -> Address {
-        FRAME.at(self.variables + (row * self.parts + part) * self.vector_bytes())
+        FRAME.at(self.variables + (row * PARTS + part) * self.vector_bytes())
     }
 
     /// A part of an input or output row.

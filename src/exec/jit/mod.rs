@@ -32,15 +32,14 @@ use super::tape::{Slots, Tape};
 use super::{BUDGET, LANES, Row, Workspace};
 use machine::{Frame, Isa};
 
+/// Measured best with both instruction sets: 2 leave the CPU waiting, and 8 spill too much and diverge more.
+const PARTS: u32 = 4;
+
 type Entry = unsafe extern "sysv64" fn(*mut u32, *const u32, *const u32, *mut u32, i64) -> u32;
 
 pub(super) struct Native {
     code: Mmap,
     frame: Frame,
-}
-
-pub fn knob(name: &str, default: u32) -> u32 {
-    std::env::var(name).ok().and_then(|v| v.parse().ok()).unwrap_or(default)
 }
 
 impl Native {

@@ -7,6 +7,11 @@ use super::schedule::{NEVER, Piece, Reads, Turn};
 use super::x86::{Address, Assembler, Operand};
 use crate::exec::tape::{Kind, Register, Slots, Tape};
 
+/// The turns within which a second read makes a piece worth a register.
+const SOON: u32 = 12;
+/// A piece that a loop first reads later than this would be pushed out before then.
+const SOON_IN_A_LOOP: u32 = 200;
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 struct Held {
     piece: Piece,
@@ -61,7 +66,7 @@ impl<'a> Registers<'a> {
             tape,
             frame,
             slots,
-            reads: Reads::of(tape, turns, frame.parts),
+            reads: Reads::of(tape, turns),
             contents: Contents::EMPTY,
             places: vec![None; Piece::count(tape)],
             next_reads: [NEVER; Physical::COUNT],
@@ -210,7 +215,6 @@ impl<'a> Registers<'a> {
 
     /// Leaves the piece in memory unless it is soon read again.
     pub fn anywhere(&mut self, piece: Piece) -> Operand {
-        const SOON: u32 = 12;
         let is_mask = self.is_bool(piece) && Physical(self.frame.isa.registers(true).start).is_mask();
         if self.place(piece).is_some()
             || is_mask
@@ -258,7 +262,7 @@ impl<'a> Registers<'a> {
     pub fn enter_loop(&mut self, end: u32, is_written: impl Fn(Register) -> bool) {
         for (register, held) in self.contents.held() {
             let is_written = is_written(held.piece.register());
-            let is_kept = self.next_reads[usize::from(register.0)] <= end.min(self.now + super::knob("LOOPKEEP", 200));
+            let is_kept = self.next_reads[usize::from(register.0)] <= end.min(self.now + SOON_IN_A_LOOP);
             if !is_kept || !is_written {
                 self.write_back(register);
             }

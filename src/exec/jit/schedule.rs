@@ -1,13 +1,11 @@
 //! The order in which the parts of the instructions are written, and when each piece of a register is next read.
 
-use crate::exec::tape::{Instruction, Register, Tape};
+use super::PARTS;
+use crate::exec::tape::{Instruction, LONGEST_RUN, Register, Tape};
 
 /// One vector of a tape register: a part of a wide one, or all of a narrow one.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Piece(u32);
-
-/// The most parts that a pass can have.
-const PARTS: u32 = 8;
 
 impl Piece {
     pub fn of(tape: &Tape, register: Register, part: u32) -> Self {
@@ -48,15 +46,15 @@ fn is_written_in_parts(tape: &Tape, instruction: &Instruction) -> bool {
 
 /// Runs of arithmetic are written one part after another, so that their temporaries take one register and not one for
 /// each part. The CPU looks far enough ahead to overlap the runs.
-pub fn turns(tape: &Tape, parts: u32) -> Vec<Turn> {
-    let longest = super::knob("RUN", 8) as usize;
+pub fn turns(tape: &Tape) -> Vec<Turn> {
     let is_arithmetic = |instruction: &&Instruction| matches!(instruction, Instruction::Compute { .. });
-    let mut turns = Vec::with_capacity(tape.instructions.len() * parts as usize);
+    let mut turns = Vec::with_capacity(tape.instructions.len() * PARTS as usize);
     let mut start = 0;
     while start < tape.instructions.len() {
-        let run =
-            start..start + tape.instructions[start..].iter().take(longest).take_while(is_arithmetic).count().max(1);
-        for part in 0..parts {
+        let run = start
+            ..start
+                + tape.instructions[start..].iter().take(LONGEST_RUN as usize).take_while(is_arithmetic).count().max(1);
+        for part in 0..PARTS {
             let has_part = |&position: &usize| part == 0 || is_written_in_parts(tape, &tape.instructions[position]);
             turns.extend(run.clone().filter(has_part).map(|position| Turn { position: position as u32, part }));
         }
@@ -75,12 +73,12 @@ pub struct Reads {
 pub const NEVER: u32 = u32::MAX;
 
 impl Reads {
-    pub fn of(tape: &Tape, turns: &[Turn], parts: u32) -> Self {
+    pub fn of(tape: &Tape, turns: &[Turn]) -> Self {
         let mut reads = Self { heads: vec![0; Piece::count(tape)], links: vec![(NEVER, 0)] };
         for (time, turn) in turns.iter().enumerate().rev() {
             let instruction = &tape.instructions[turn.position as usize];
             let read_parts =
-                if let Instruction::JumpIfNone(..) = instruction { 0..parts } else { turn.part..turn.part + 1 };
+                if let Instruction::JumpIfNone(..) = instruction { 0..PARTS } else { turn.part..turn.part + 1 };
             for register in instruction.sources() {
                 for part in read_parts.clone() {
                     let head = &mut reads.heads[Piece::of(tape, register, part).index()];

@@ -7,7 +7,7 @@ use super::{Instruction, Label, Register};
 use crate::ir::{self, Block, Function, If, Loop, Primitive, Scope, Statement, Value};
 
 /// An arm that costs no more than this runs even if no lane takes it, since a jump is hard to predict.
-const UNSKIPPED_COST: u32 = 10;
+const UNSKIPPED_COST: u32 = 6;
 
 /// A stretch of code with a mask of its own: a function, an arm that only some lanes take, or the body of a scope or
 /// loop that lanes leave at different times.

@@ -2,8 +2,9 @@
 
 use super::{Instruction, Kind, Tape};
 
-/// The JIT may run an instruction for some lanes this many instructions before it has finished an earlier one.
-pub const REORDERING: u32 = 32;
+/// The JIT runs up to this many instructions for some lanes before it starts on the others, so a narrow slot is not
+/// reused sooner.
+pub const LONGEST_RUN: u32 = 8;
 
 #[derive(Clone, Copy)]
 pub struct Lifetime {
@@ -61,7 +62,7 @@ impl Slots {
         let lifetimes = lifetimes(tape);
         let is_wide = |register: usize| tape.registers[register].kind == Kind::Wide;
         let released =
-            |register: usize| lifetimes[register].last.saturating_add(if is_wide(register) { 0 } else { REORDERING });
+            |register: usize| lifetimes[register].last.saturating_add(if is_wide(register) { 0 } else { LONGEST_RUN });
         let mut starting: Vec<usize> = (0..lifetimes.len())
             .filter(|&register| matches!(tape.registers[register].kind, Kind::Narrow | Kind::Wide))
             .filter(|&register| lifetimes[register].first != u32::MAX)

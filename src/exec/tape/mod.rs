@@ -9,6 +9,8 @@ use smallvec::SmallVec;
 
 use super::setup::Place;
 use crate::ir::{Primitive, SourceLine};
+#[cfg(target_arch = "x86_64")]
+pub(super) use lifetimes::LONGEST_RUN;
 pub(super) use lifetimes::Slots;
 pub(super) use writer::write;
 

@@ -3,7 +3,7 @@
 use crate::ir::{Block, Function, FunctionId, Program, Statement};
 
 /// Operations that a whole program may grow to by copying. Past it, code leaves the CPU's caches.
-const PROGRAM_COST: u64 = 24_000;
+const PROGRAM_COST: u64 = 10_000;
 /// The largest function to copy to several places: the first of these that fits the program. The last always holds,
 /// which keeps code in step with the source.
 const FUNCTION_COSTS: [u64; 5] = [6000, 2000, 800, 300, 100];
