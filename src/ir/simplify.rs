@@ -1,4 +1,6 @@
-//! Algebra on one operation. Every rule keeps the result to the bit, but for a NaN's sign and payload.
+//! Algebra on one operation. Every rule keeps the result to the bit, but for a NaN's sign and payload, and for this: a
+//! constant zero adds nothing and makes a product zero, whatever the other operand. GPUs' compilers do the same, and
+//! shaders rely on it: `mod(p, vec3(4, 0, 4))` repeats along two axes, and `* 0.` switches off a term that may be NaN.
 
 use super::Primitive::*;
 use super::{Builder, Math, Memory, Op, Primitive, Value, math};
@@ -49,7 +51,11 @@ fn floats(b: &Builder, primitive: Primitive, [x, y, z]: [Value; 3], known: [Opti
         _ => None,
     };
     Some(match (primitive, known) {
-        (Mul | Div, [_, Some(ONE), _]) | (Add, [_, Some(NEGATIVE_ZERO), _]) | (Sub, [_, Some(0), _]) => x,
+        (Mul | Div, [_, Some(ONE), _]) | (Add | Sub, [_, Some(0 | NEGATIVE_ZERO), _]) => x,
+        (Mul, [_, Some(0 | NEGATIVE_ZERO), _]) => y,
+        (MulAdd | NegMulAdd, [_, Some(0 | NEGATIVE_ZERO), _]) => z,
+        (MulSub, [_, Some(0 | NEGATIVE_ZERO), _]) => b.neg(z),
+        (MulAdd | MulSub, [_, _, Some(0 | NEGATIVE_ZERO)]) => b.mul(x, y),
         (Div, [_, Some(word), _]) if is_power_of_two(word) => b.mul(x, f32::from_bits(word).recip()),
         (MulAdd, [_, Some(ONE), _]) => b.add(x, z),
         (MulSub, [_, Some(ONE), _]) => b.sub(x, z),

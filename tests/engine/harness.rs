@@ -39,14 +39,9 @@ pub fn try_run(program: &Program, engine: Engine, uniforms: &[u32], lanes: &[Wor
     Ok(answers)
 }
 
-/// Makes all NaNs alike, since their bits are left open.
+/// Drops the sign of a NaN, which is left open.
 pub fn comparable(answers: &[Words]) -> Vec<Words> {
-    answers
-        .iter()
-        .map(|words| {
-            words.map(|word| if word & 0x7fff_ffff > 0x7f80_0000 && word >> 20 != 0xfff { 0x7fc0_0000 } else { word })
-        })
-        .collect()
+    answers.iter().map(|words| words.map(|word| if word == 0xffc0_0000 { 0x7fc0_0000 } else { word })).collect()
 }
 
 /// The answers, on which every engine has to agree.

@@ -212,6 +212,8 @@ fn edges_of_domains_give_what_a_browser_shows() {
         ("pow(x, y)", [-3., 2.5], NAN),
         ("pow(x, y)", [0., 2.5], 0.),
         ("smoothstep(1., 0., x)", [0.25, 0.], 0.84375),
+        ("mod(vec2(x), vec2(4, 0)).y", [5., 0.], 5.),
+        ("x + sqrt(y) * 0.", [5., -1.], 5.),
         ("mix(x, y, 1.)", [1e9, 0.1], 0.1),
         ("float(isinf(x)) + float(isnan(y))", [-INFINITY, NAN], 2.),
     ];

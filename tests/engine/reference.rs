@@ -1,6 +1,8 @@
 //! The plainest reading of the IR: one lane, one statement at a time.
 
-use fragreel::ir::{Block, Builder, Function, FunctionId, Label, Memory, Op, Program, Statement, Value};
+use std::cell::Cell;
+
+use fragreel::ir::{Block, Builder, Function, FunctionId, Label, Memory, Op, Primitive, Program, Statement, Value};
 
 use crate::harness::Words;
 
@@ -10,6 +12,7 @@ struct Lane<'a> {
     inputs: Words,
     outputs: Words,
     variables: Vec<Vec<u32>>,
+    is_open: Cell<bool>,
 }
 
 struct Frame<'a> {
@@ -20,15 +23,28 @@ struct Frame<'a> {
 /// The label being left, if any, and the words handed on.
 type Outcome = (Option<Label>, Vec<u32>);
 
-pub fn evaluate(program: &Program, uniforms: &[u32], inputs: Words) -> Words {
+/// The outputs, and whether they may change if a zero turns out to be constant.
+pub fn evaluate(program: &Program, uniforms: &[u32], inputs: Words) -> (Words, bool) {
     let variables = program.variables.iter().map(|variable| vec![0; variable.len as usize]).collect();
-    let mut lane = Lane { program, uniforms, inputs, outputs: [0; 4], variables };
+    let mut lane = Lane { program, uniforms, inputs, outputs: [0; 4], variables, is_open: Cell::new(false) };
     lane.call(program.entry(), &[]);
-    lane.outputs
+    (lane.outputs, lane.is_open.get())
 }
 
 fn clamped(words: &[u32], index: u32) -> usize {
     (index as usize).min(words.len() - 1)
+}
+
+/// Whether the result shows the sign of a zero, or multiplies zero by infinity or NaN.
+fn leans_on_zero(primitive: Primitive, words: [u32; 3]) -> bool {
+    let [x, y, _] = words.map(f32::from_bits);
+    match primitive {
+        Primitive::Div => y == 0.0 && x != 0.0 && !x.is_nan(),
+        Primitive::Mul | Primitive::MulAdd | Primitive::MulSub | Primitive::NegMulAdd => {
+            (x == 0.0 || y == 0.0) && (x * y).is_nan()
+        }
+        _ => false,
+    }
 }
 
 impl Frame<'_> {
@@ -68,7 +84,11 @@ impl Lane<'_> {
     fn operation(&self, frame: &Frame<'_>, op: Op) -> u32 {
         let element = |words: &[u32], index| words[clamped(words, self.word(frame, index))];
         match op {
-            Op::Primitive(primitive, operands) => primitive.apply(operands.map(|operand| self.word(frame, operand))),
+            Op::Primitive(primitive, operands) => {
+                let words = operands.map(|operand| self.word(frame, operand));
+                self.is_open.update(|is_open| is_open || leans_on_zero(primitive, words));
+                primitive.apply(words)
+            }
             Op::Math(function, operands) => {
                 let b = Builder::new();
                 b.known(b.math(function, &operands.map(|operand| b.constant(self.word(frame, operand))))).unwrap()
