@@ -80,6 +80,19 @@ fn a_shadertoy_port_may_bring_its_own_uniforms_and_main() {
 }
 
 #[test]
+fn a_ports_parts_may_be_switched_off() {
+    let text = format!("#ifdef ELSEWHERE\nuniform float iTime;\nvoid main() {{}}\n#endif\n{}", showing("iTime"));
+    assert_eq!(reds(&shade(&text, "--size 1x1 --start 9")), [9]);
+}
+
+#[test]
+fn main_image_may_come_from_a_macro_or_be_wrapped_by_one() {
+    assert_eq!(reds(&shade("#define mainImage(c, p) c += .2", "--size 1x1")), [51]);
+    let doubling = "#define mainImage once(out vec4 c, vec2 p); \\\nvoid mainImage(out vec4 c, vec2 p) { once(c, p); c *= 2.; } void once";
+    assert_eq!(reds(&shade(&format!("{doubling}\n{}", showing("4")), "--size 1x1")), [8]);
+}
+
+#[test]
 fn alpha_counts_except_on_shadertoy() {
     let arguments = "--size 1x1 --background white";
     assert_eq!(shade(&showing("0"), arguments), [[0, 0, 0, 255]]);

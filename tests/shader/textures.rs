@@ -92,6 +92,14 @@ fn green_noise_is_red_noise_moved() {
 }
 
 #[test]
+fn a_lookup_that_cannot_affect_the_picture_needs_no_image() {
+    assert_eq!(
+        reds(&shade("void mainImage(out vec4 c, vec2 p) { c = texture(iChannel0, p); c = vec4(.2); }", "--size 1x1")),
+        [51]
+    );
+}
+
+#[test]
 fn a_missing_broken_or_misnamed_texture_is_an_error() {
     let sandbox = Sandbox::new();
     sandbox

@@ -15,6 +15,14 @@ impl Code {
         scan::occurrences(self.bare(), "main").any(|bytes| self.bare()[..bytes.start].trim_end().ends_with("void"))
     }
 
+    /// Whether `name` is a macro without parameters whose own text mentions `name`.
+    pub fn defines_around(&self, name: &str) -> bool {
+        let joined = self.bare().replace("\\\n", " ");
+        let definitions = scan::directives(&joined).filter(|directive| directive.name == "define");
+        let mut meanings = definitions.filter_map(|directive| directive.rest.strip_prefix(name));
+        meanings.any(|meaning| meaning.starts_with([' ', '\t']) && scan::occurrences(meaning, name).next().is_some())
+    }
+
     pub fn declares_uniform(&self, name: &str) -> bool {
         self.declares_global(name, &["uniform"])
     }

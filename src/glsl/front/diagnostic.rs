@@ -66,9 +66,9 @@ impl std::error::Error for CompileError {}
 #[derive(Debug)]
 pub struct Complaint {
     /// Line and column. Errors from linking have none.
-    position: Option<(u32, usize)>,
-    token: String,
-    reason: String,
+    pub position: Option<(u32, usize)>,
+    pub token: String,
+    pub reason: String,
 }
 
 impl Complaint {
@@ -117,6 +117,9 @@ impl Complaint {
                 None => error,
             };
         }
+        if self.reason.starts_with("vector swizzle selection out of range") {
+            return error.hint("the vector has fewer components than that");
+        }
         if self.reason.contains("expecting COMMA or SEMICOLON") {
             return error.hint("a `;` may be missing before it");
         }
@@ -156,7 +159,9 @@ impl Complaint {
             _ if reason.starts_with("syntax error") && !culprit.is_empty() => {
                 format!("`{culprit}` is not expected here")
             }
-            _ if token.is_empty() => without_qualifiers(reason),
+            _ if token.is_empty() || token.contains(' ') && reason.starts_with(char::is_uppercase) => {
+                without_qualifiers(reason)
+            }
             _ => format!("`{token}`: {}", without_qualifiers(reason)),
         }
     }

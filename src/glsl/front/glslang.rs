@@ -6,8 +6,12 @@ use std::{mem, ptr, slice};
 
 use glslang_sys as sys;
 
-use super::repair;
+use super::diagnostic::Complaint;
+use super::repair::Repair;
 use crate::glsl::Stage;
+
+/// Each costs a parse. A constant that is not folded needs one, and so does each constant that is made from it.
+const MAX_REPAIRS: usize = 100;
 
 /// SPIR-V, or glslang's log.
 pub type Outcome = Result<Vec<u32>, String>;
@@ -25,10 +29,29 @@ pub fn prepare(version: &str) {
 
 /// Frees nothing, because its process is about to end.
 pub fn compile(text: &str, stage: Stage) -> Outcome {
-    translate(text, stage).or_else(|log| match repair::may_help(&log) {
-        true => translate(&repair::repair(&preprocess(text, stage)?), stage),
-        false => Err(log),
-    })
+    let (mut text, mut is_preprocessed) = (text.to_owned(), false);
+    for _ in 0..MAX_REPAIRS {
+        let log = match translate(&text, stage) {
+            Ok(words) => return Ok(words),
+            Err(log) => log,
+        };
+        let complaint = Complaint::first_in(&log);
+        text = match Repair::of(&complaint) {
+            Some(repair) if repair.needs_preprocessing() && !is_preprocessed => match preprocess(&text, stage) {
+                Ok(expanded) => {
+                    is_preprocessed = true;
+                    expanded
+                }
+                // A later macro may need mending first.
+                Err(log) => {
+                    let complaint = Complaint::first_in(&log);
+                    Repair::of(&complaint).and_then(|repair| repair.apply(&text, &complaint)).ok_or(log)?
+                }
+            },
+            repair => repair.and_then(|repair| repair.apply(&text, &complaint)).ok_or(log)?,
+        };
+    }
+    translate(&text, stage)
 }
 
 fn preprocess(text: &str, stage: Stage) -> Result<String, String> {
@@ -88,7 +111,9 @@ fn with_shader<T>(
         default_profile: sys::glslang_profile_t::None,
         force_default_version_and_profile: 0,
         forward_compatible: 0,
-        messages: sys::glslang_messages_t::RELAXED_ERRORS
+        // With debug information each local is numbered at its declaration, where lowering sets it to zero.
+        messages: sys::glslang_messages_t::DEBUG_INFO
+            | sys::glslang_messages_t::RELAXED_ERRORS
             | sys::glslang_messages_t::SUPPRESS_WARNINGS
             | sys::glslang_messages_t::DISPLAY_ERROR_COLUMN,
         resource: &resources,

@@ -51,6 +51,8 @@ pub fn plan(code: &Code) -> Result<(Vec<Reading>, String), CompileError> {
                 blank(directive.bytes.clone());
                 declared.get_or_insert(directive);
             }
+            // No pragma changes the picture, and glslang is stricter about their form than browsers are.
+            "pragma" if !directive.rest.ends_with('\\') => blank(directive.bytes),
             "line" if !sees_lines => blank(directive.bytes),
             // glslang has what this WebGL extension adds, but not its name.
             "extension" if directive.rest.starts_with("GL_EXT_draw_buffers") => blank(directive.bytes),

@@ -67,6 +67,16 @@ fn stray_semicolons_are_forgiven_but_needed_ones_stay() {
 }
 
 #[test]
+fn what_browsers_take_and_glslang_does_not_is_mended() {
+    let text =
+        "#version 300 es\nconst mat2 A = mat2(2), B = inverse(A);\nconst mat2 C = B * 2.;;\n#pragma optimize(off);
+        #define ONE(unused) 1.\nstruct Ray { float length; } ray; int list[2];
+        void main() { const int N = 2; float x[N]; ray.length = ONE() + length(C[0]) + float(list.length()); }";
+    assert_compiles(text);
+    assert_refused(&format!("{text}\nfloat late = missing;"), Some(8), "`missing`");
+}
+
+#[test]
 fn text_as_people_save_it_compiles() {
     assert_compiles(
         "\u{feff}// 着色器\r\n\r\n  #version 300 es\r\nout\u{a0}vec4 c;\rvoid main()\u{200b} { c = vec4(1); }\0",

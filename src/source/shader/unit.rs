@@ -1,5 +1,7 @@
 //! One compiled stage, with its uniforms and samplers bound.
 
+use std::cell::LazyCell;
+
 use super::plan::{PassPlan, Plan};
 use super::texture::{Channel, Feed};
 use super::uniforms::{self, Context, Input};
@@ -40,30 +42,36 @@ pub struct Unit {
 }
 
 impl Opening<'_> {
-    /// `code` is the pass's, wrapped, or its vertex shader.
+    /// Compiles a stage of `pass` that needs no guesses.
     pub fn compile(&self, pass: &PassPlan, code: Code, stage: Stage) -> Result<(Unit, Shader)> {
+        let shader = glsl::compile(&code, stage).map_err(|error| with_dialect_hint(error, self.plan.dialect))?;
+        Ok((self.bind(pass, code, &shader)?, shader))
+    }
+
+    pub fn bind(&self, pass: &PassPlan, code: Code, shader: &Shader) -> Result<Unit> {
         let Self { plan, options, setup, .. } = *self;
-        let shader = glsl::compile(&code, stage).map_err(|error| with_dialect_hint(error, plan.dialect))?;
         let (used, unused): (Vec<_>, Vec<_>) = shader.uniforms.iter().partition(|uniform| uniform.is_used);
-        let bind =
-            |uniform: &Uniform| Ok((uniform.clone(), Input::of(uniform, &shader, plan.dialect, options, setup)?));
+        let bind = |uniform: &Uniform| Ok((uniform.clone(), Input::of(uniform, shader, plan.dialect, options, setup)?));
         let uniforms: Vec<_> = used.into_iter().map(bind).collect::<Result<_>>()?;
-        let slots = shader.samplers.iter().map(|sampler| {
+        let sized = uniforms.iter().filter_map(|(_, input)| match input {
+            Input::TextureSizes(samplers) => Some(samplers),
+            _ => None,
+        });
+        let sized: Vec<_> = sized.flatten().collect();
+        // This runs the optimiser, so it is asked only before a missing image would be an error.
+        let is_live = LazyCell::new(|| shader.live_samplers());
+        let slots = shader.samplers.iter().enumerate().map(|(index, sampler)| {
             let channel = plan.channel(pass, &sampler.name, options, setup);
-            let is_measured = |(_, input): &(Uniform, Input)| matches!(input, Input::TextureSizes(names) if names.contains(&sampler.name));
-            let has_size = !matches!(channel.feed, Feed::Missing(_) | Feed::Black);
-            let is_needed = sampler.is_used || (has_size && uniforms.iter().any(is_measured));
+            let is_needed = match channel.feed {
+                Feed::Missing(_) => sampler.is_used && is_live[index],
+                Feed::Black => sampler.is_used,
+                _ => sampler.is_used || sized.contains(&&sampler.name),
+            };
             Slot { name: sampler.name.clone(), shape: sampler.shape, channel, is_needed }
         });
-        let unit = Unit {
-            name: pass.name.clone(),
-            code,
-            slots: slots.collect(),
-            uniforms,
-            unused: unused.into_iter().map(|uniform| uniform.name.clone()).collect(),
-            uniform_words: shader.uniform_words,
-        };
-        Ok((unit, shader))
+        let unused = unused.into_iter().map(|uniform| uniform.name.clone()).collect();
+        let slots = slots.collect();
+        Ok(Unit { name: pass.name.clone(), code, slots, uniforms, unused, uniform_words: shader.uniform_words })
     }
 
     /// Refuses options that name what none of `units` has.
@@ -127,7 +135,7 @@ impl Opening<'_> {
     }
 }
 
-fn with_dialect_hint(error: CompileError, dialect: Dialect) -> CompileError {
+pub fn with_dialect_hint(error: CompileError, dialect: Dialect) -> CompileError {
     let kind = match error.undeclared.as_deref() {
         Some("u_time" | "uTime" | "time") => "float",
         Some("u_resolution" | "resolution" | "u_mouse" | "mouse") => "vec2",

@@ -5,7 +5,7 @@ mod wrap;
 use std::fmt;
 use std::str::FromStr;
 
-pub(super) use wrap::{Wrapped, three_vertex, wrap};
+pub(super) use wrap::{Port, Wrapped, three_vertex, wrap};
 
 use crate::draw::Alpha;
 use crate::frame::{Background, Size};

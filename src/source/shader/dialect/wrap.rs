@@ -63,18 +63,41 @@ pub struct Wrapped<'a> {
     /// The types of `iChannel0` to `iChannel3`.
     pub channels: &'a [Dimensions; 4],
     pub is_cube: bool,
-    /// Whether a Shadertoy shader is run through a `main` of its own, as ports to other sites have.
-    pub has_own_main: bool,
+    pub port: Port,
+}
+
+/// What a Shadertoy shader that was made to run elsewhere brings itself. Such parts often stand in an `#if`, so only
+/// compiling tells whether they are in force.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Port {
+    Nothing,
+    Uniforms,
+    UniformsAndMain,
+}
+
+impl Port {
+    /// Those that the text allows, the likeliest first.
+    pub fn candidates(dialect: Dialect, user: &Code) -> Vec<Self> {
+        let is_toy = dialect == Dialect::Shadertoy;
+        let mut candidates = vec![Self::Uniforms];
+        candidates.extend((is_toy && user.defines_main()).then_some(Self::UniformsAndMain));
+        candidates.extend((is_toy && user.mentions("uniform")).then_some(Self::Nothing));
+        candidates
+    }
 }
 
 pub fn wrap(dialect: Dialect, user: &Code, pass: &Wrapped<'_>) -> Code {
     let around = |head: &str, tail: &str| Code::generated(head).then(user).then(&Code::generated(tail));
     match dialect {
-        Dialect::Shadertoy if pass.has_own_main => Code::generated(&shadertoy_head(user, pass)).then(user),
+        Dialect::Shadertoy if pass.port == Port::UniformsAndMain => {
+            Code::generated(&shadertoy_head(user, pass)).then(user)
+        }
         Dialect::Shadertoy => {
             let version = if user.has_version() { "" } else { "#version 300 es\n" };
+            // A common way to antialias: the macro turns the user's definition into two functions.
+            let undefine = if user.defines_around("mainImage") { "#undef mainImage\n" } else { "" };
             let tail = if pass.is_cube { SHADERTOY_CUBE_MAIN } else { SHADERTOY_MAIN };
-            around(&format!("{version}{}", shadertoy_head(user, pass)), tail)
+            around(&format!("{version}{}", shadertoy_head(user, pass)), &format!("{undefine}{tail}"))
         }
         Dialect::Twigl => {
             // The site's first mode is ES 1.00, where the colour is `gl_FragColor`.
@@ -110,7 +133,7 @@ fn undeclared(declarations: &[(&str, &str)], user: &Code) -> String {
 fn shadertoy_head(user: &Code, pass: &Wrapped<'_>) -> String {
     let mut head = "#define HW_PERFORMANCE 1\n".to_owned();
     let mut declare = |kind: &str, name: &str, length: &str| {
-        if !user.declares_uniform(name) {
+        if pass.port == Port::Nothing || !user.declares_uniform(name) {
             head += &format!("uniform {kind} {name}{length};\n");
         }
     };

@@ -3,13 +3,13 @@
 use rayon::prelude::*;
 
 use crate::draw::{Format, Shape};
-use crate::glsl::{Code, Shader, Stage};
-use crate::source::shader::dialect::{Wrapped, wrap};
+use crate::glsl::{self, Code, Shader, Stage};
+use crate::source::shader::dialect::{Port, Wrapped, wrap};
 use crate::source::shader::plan::{Output, PICTURE, PassPlan};
 use crate::source::shader::setup::Dimensions;
 use crate::source::shader::texture::{Channel, Feed};
-use crate::source::shader::unit::{Opening, Unit};
-use crate::source::shader::{Dialect, varyings};
+use crate::source::shader::unit::{Opening, Unit, with_dialect_hint};
+use crate::source::shader::varyings;
 use crate::{Error, Result};
 
 /// Shows a picture that had to be kept, because it reads its own past.
@@ -91,13 +91,17 @@ pub fn compile_fragment(opening: Opening<'_>, pass: &PassPlan) -> Result<(Unit, 
         plan.channel(pass, &format!("iChannel{index}"), options, setup).sampling.dimensions.unwrap_or(Dimensions::Flat)
     });
     let is_cube = pass.output == Output::Cube;
-    let attempt = |has_own_main| {
-        let code = wrap(plan.dialect, &pass.code, &Wrapped { channels: &channels, is_cube, has_own_main });
-        opening.compile(pass, code, Stage::Fragment)
-    };
-    // Only the preprocessor knows whether a `main` that stands beside `mainImage` is in force.
-    let may_have_main = plan.dialect == Dialect::Shadertoy && !plan.is_export && pass.code.defines_main();
-    attempt(false).or_else(|error| if may_have_main { attempt(true) } else { Err(error) })
+    let mut errors = Vec::new();
+    for port in Port::candidates(plan.dialect, &pass.code) {
+        let code = wrap(plan.dialect, &pass.code, &Wrapped { channels: &channels, is_cube, port });
+        match glsl::compile(&code, Stage::Fragment) {
+            Ok(shader) => return Ok((opening.bind(pass, code, &shader)?, shader)),
+            Err(error) => errors.push(error),
+        }
+    }
+    // A wrong guess fails early, or in our own lines.
+    let furthest = errors.into_iter().rev().max_by_key(|error| error.line).expect("there is a candidate");
+    Err(with_dialect_hint(furthest, plan.dialect).into())
 }
 
 /// The pass that a channel reads, if it reads one.
