@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::{Date, Track};
+use crate::exec::Engine;
 use crate::frame::{Background, SizeRequest};
 
 /// What runs the shaders.
@@ -17,6 +18,19 @@ pub enum Backend {
     JitAvx2,
     Interpreter,
     Gpu,
+}
+
+impl Backend {
+    /// `None` for the GPU.
+    pub(crate) fn engine(self) -> Option<Engine> {
+        match self {
+            Self::Auto => Some(Engine::Auto),
+            Self::Jit => Some(Engine::Jit),
+            Self::JitAvx2 => Some(Engine::JitAvx2),
+            Self::Interpreter => Some(Engine::Interpreter),
+            Self::Gpu => None,
+        }
+    }
 }
 
 /// The inputs common to all kinds of source. The rate comes with each [`Moment`](crate::frame::Moment), because it

@@ -6,6 +6,7 @@ use std::str::FromStr;
 
 use serde::Serialize;
 
+use crate::source::Options;
 use crate::{Error, Result};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -63,6 +64,26 @@ pub struct Key {
     pub name: String,
     pub down: f64,
     pub up: f64,
+}
+
+impl Setup {
+    pub(super) fn check(&self, options: &Options) -> Result<()> {
+        /// The browser itself needs a few.
+        const LEAST_MEMORY: u64 = 8_000_000;
+        if self.script_timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
+            return Err(Error::usage("--script-timeout must be a number of seconds above 0"));
+        }
+        if self.script_memory.is_some_and(|bytes| bytes < LEAST_MEMORY) {
+            return Err(Error::usage(format!("--script-memory must be at least {} MB", LEAST_MEMORY / 1_000_000)));
+        }
+        if !options.set.is_empty() || !options.textures.is_empty() {
+            return Err(Error::usage("a page sets its own uniforms and textures, so --set and --texture do not apply")
+                .hint(
+                    "--field '#id=value' fills in one of its controls, and --map URL=FILE replaces one of its files",
+                ));
+        }
+        Ok(())
+    }
 }
 
 impl Mapping {

@@ -1,0 +1,159 @@
+//! The script engine, with the browser of `js/` running in it.
+
+mod call;
+mod loading;
+mod math;
+mod raw;
+mod services;
+
+use std::any::Any;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rquickjs::function::IntoArgs;
+use rquickjs::{Context, Ctx, FromJs, Function, JsLifetime, Object, Runtime, Value};
+use serde::de::DeserializeOwned;
+
+pub use call::{Call, Fault, Method, Outcome, Reply, define, define_methods, to_uint};
+pub use services::{as_context, bitmap_at};
+
+use super::tab::Tab;
+use crate::{Error, Result};
+
+/// About as many calls deep as browsers allow. The thread has room for this, and for Rust's own frames above it.
+const SCRIPT_STACK: usize = 8 << 20;
+pub const THREAD_STACK: usize = 8 * SCRIPT_STACK;
+
+/// What `main.js` exports.
+struct Exports<'js>(Object<'js>);
+
+// SAFETY: `Changed` differs only in the engine's lifetime.
+unsafe impl<'js> JsLifetime<'js> for Exports<'js> {
+    type Changed<'to> = Exports<'to>;
+}
+
+fn exports<'js>(ctx: &Ctx<'js>) -> Object<'js> {
+    ctx.userdata::<Exports>().expect("it is stored before any page runs").0.clone()
+}
+
+/// Promises that were rejected in this task, and have no handler yet, by their address.
+type Rejections = Rc<RefCell<Vec<(usize, Error)>>>;
+
+pub struct Engine<'js> {
+    ctx: Ctx<'js>,
+    tab: Rc<Tab>,
+    rejections: Rejections,
+}
+
+/// Starts a page loading, and hands it to `drive`.
+pub fn run(tab: &Rc<Tab>, drive: impl FnOnce(&Engine<'_>)) -> Result<()> {
+    let failed = |cause: rquickjs::Error| {
+        tab.check().err().unwrap_or_else(|| Error::failed(format!("the script engine cannot start: {cause}")))
+    };
+    let runtime = Runtime::new_with_alloc(tab.budget.clone()).map_err(failed)?;
+    runtime.set_max_stack_size(SCRIPT_STACK);
+    // Reference counts free nearly everything, so the collector of cycles need not run while a library loads.
+    runtime.set_gc_threshold(32 << 20);
+    runtime.set_loader(loading::Modules(tab.clone()), loading::Modules(tab.clone()));
+    let watched = tab.clone();
+    runtime.set_interrupt_handler(Some(Box::new(move || watched.must_stop())));
+    let rejections = Rejections::default();
+    let (listed, rejecting) = (rejections.clone(), tab.clone());
+    runtime.set_host_promise_rejection_tracker(Some(Box::new(move |_, promise, reason, is_handled| {
+        /// More than are ever shown.
+        const MOST: usize = 64;
+        let address = std::hash::BuildHasher::hash_one(&rustc_hash::FxBuildHasher, &promise) as usize;
+        if is_handled {
+            listed.borrow_mut().retain(|(known, _)| *known != address);
+        } else if listed.borrow().len() < MOST {
+            let error = uncaught(&rejecting, &reason);
+            listed.borrow_mut().push((address, error));
+        }
+    })));
+    Context::full(&runtime).map_err(failed)?.with(|ctx| {
+        let engine = Engine { ctx, tab: tab.clone(), rejections };
+        let start = || {
+            math::install(&engine.ctx, tab)?;
+            services::install(&engine.ctx, tab)?;
+            _ = engine.ctx.store_userdata(Exports(loading::start(&engine.ctx)?));
+            Ok(())
+        };
+        engine.checked(start())?;
+        drive(&engine);
+        Ok(())
+    })
+}
+
+impl<'js> Engine<'js> {
+    /// In milliseconds; `None` once the page has nothing more to do.
+    pub fn next_time(&self) -> Result<Option<f64>> {
+        Ok(Some(self.call::<f64>("nextTime", ())?).filter(|time| time.is_finite()))
+    }
+
+    /// Runs every task that is due at `time`, each followed by its promises' callbacks.
+    pub fn run_instant(&self, time: f64) -> Result<()> {
+        self.call::<()>("begin", (time,))?;
+        loop {
+            let ran: bool = self.call("runTask", ())?;
+            while let Err(failure) = self.ctx.drain_jobs() {
+                let thrown = failure.into_value(&self.ctx).unwrap_or_else(|_| Value::new_null(self.ctx.clone()));
+                self.stop_at(&thrown)?;
+                self.tab.throw(uncaught(&self.tab, &thrown));
+            }
+            self.rejections.take().into_iter().for_each(|(_, error)| self.tab.throw(error));
+            self.tab.check()?;
+            if !ran {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The context of the canvas to export, once there is a picture.
+    pub fn shown_context(&self) -> Result<Option<Rc<dyn Any>>> {
+        Ok(call::native_of(&self.call("shownContext", ())?))
+    }
+
+    /// Calls a function that answers in JSON.
+    pub fn ask<T: DeserializeOwned>(&self, name: &str) -> Result<T> {
+        serde_json::from_str(&self.call::<String>(name, ())?)
+            .map_err(|cause| Error::failed(format!("the page's canvas cannot be measured: {cause}")))
+    }
+
+    fn call<R: FromJs<'js>>(&self, name: &str, args: impl IntoArgs<'js>) -> Result<R> {
+        self.checked(exports(&self.ctx).get::<_, Function>(name).and_then(|function| function.call(args)))
+    }
+
+    fn checked<T>(&self, result: rquickjs::Result<T>) -> Result<T> {
+        result.or_else(|cause| {
+            let thrown = self.ctx.catch();
+            self.stop_at(&thrown)?;
+            Err(if cause.is_exception() { uncaught(&self.tab, &thrown) } else { Error::failed(cause.to_string()) })
+        })
+    }
+
+    /// If a limit stopped the script that threw this, says where.
+    fn stop_at(&self, thrown: &Value<'js>) -> Result<()> {
+        self.tab.check_at(&stack_of(thrown))
+    }
+}
+
+fn stack_of(thrown: &Value<'_>) -> String {
+    thrown.as_exception().and_then(|exception| exception.stack()).unwrap_or_default()
+}
+
+fn uncaught(tab: &Tab, thrown: &Value<'_>) -> Error {
+    /// A page can throw a string of any length.
+    const LONGEST: usize = 2000;
+    let stack = stack_of(thrown);
+    if let Err(limit) = tab.check_at(&stack) {
+        return limit;
+    }
+    let text = call::text_of(thrown);
+    tab.texts
+        .at_stack(Error::failed(format!("uncaught {}", printable(&text[..text.floor_char_boundary(LONGEST)]))), &stack)
+}
+
+/// A page's text must not steer the terminal that shows it.
+pub fn printable(text: &str) -> String {
+    text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "\u{FFFD}")
+}

@@ -1,0 +1,93 @@
+//! The 2D canvas.
+
+use super::*;
+
+/// The colours at some points, over white.
+#[track_caller]
+fn colors<const N: usize>(script: &str, points: [(u32, u32); N]) -> [[u8; 3]; N] {
+    let image = picture(&flat(script), "");
+    points.map(|(x, y)| rgb(&image, x, y))
+}
+
+#[test]
+fn an_arc_covers_its_area_at_any_size() {
+    let page = flat("g.arc(8, 8, 6, 0, 2 * Math.PI, true); g.fill();");
+    let image = picture(&page, "--size 160");
+    let covered: f64 = image.pixels().map(|pixel| 1.0 - f64::from(pixel[0]) / 255.0).sum();
+    assert!((covered / (std::f64::consts::PI * 3600.0) - 1.0).abs() < 0.005, "{covered}");
+    assert_eq!([rgb(&image, 80, 21), rgb(&image, 80, 18)], [BLACK, WHITE], "a sharp edge, not a stretched one");
+}
+
+#[test]
+fn transforms_apply_to_points_as_they_are_added_and_to_widths_when_stroked() {
+    let script = "g.save(); g.translate(8, 8); g.rotate(Math.PI / 2); g.moveTo(0, 0); g.lineTo(8, 0); g.restore();
+        g.scale(4, 4); g.strokeStyle = 'red'; g.stroke();";
+    assert_eq!(colors(script, [(6, 12), (9, 12), (10, 12), (8, 6)]), [RED, RED, WHITE, WHITE]);
+}
+
+#[test]
+fn rules_clips_and_erasing_leave_holes() {
+    let holed = "g.rect(0, 0, 16, 16); g.rect(4, 4, 8, 8);";
+    assert_eq!(colors(&format!("{holed} g.fill('evenodd');"), [(1, 1), (8, 8)]), [BLACK, WHITE]);
+    assert_eq!(colors(&format!("{holed} g.clip('evenodd'); paint('red');"), [(1, 1), (8, 8)]), [RED, WHITE]);
+    assert_eq!(colors("paint('red'); g.clearRect(12, 12, -8, -8);", [(1, 1), (8, 8)]), [RED, WHITE]);
+    assert_eq!(
+        colors(
+            "paint('red'); g.globalCompositeOperation = 'source-in'; g.fillStyle = 'blue'; g.fillRect(4, 4, 8, 8);",
+            [(1, 1), (8, 8)]
+        ),
+        [WHITE, BLUE]
+    );
+}
+
+#[test]
+fn corners_are_rounded() {
+    for path in [
+        "g.roundRect(0, 0, 16, 16, [0, 8, 0, 0]);",
+        "g.moveTo(0, 0); g.arcTo(16, 0, 16, 16, 8); g.lineTo(16, 16); g.lineTo(0, 16);",
+    ] {
+        assert_eq!(
+            colors(&format!("{path} g.fill();"), [(0, 0), (15, 0), (12, 4), (15, 15)]),
+            [BLACK, WHITE, BLACK, BLACK]
+        );
+    }
+}
+
+#[test]
+fn gradients_alpha_and_shadows_mix_colours() {
+    let gradient =
+        "const ramp = g.createLinearGradient(0, 0, 16, 0); ramp.addColorStop(1, 'blue'); ramp.addColorStop(0, 'red');";
+    assert_near(colors(&format!("{gradient} paint(ramp);"), [(3, 0)])[0], [199, 0, 56], 1);
+    assert_near(colors("g.globalAlpha = 0.5; paint('red'); paint('nonsense');", [(0, 0)])[0], [255, 64, 64], 1);
+    assert_eq!(
+        colors("g.shadowColor = 'red'; g.shadowOffsetX = 8; g.fillRect(0, 0, 4, 4);", [(1, 1), (9, 1)]),
+        [BLACK, RED]
+    );
+}
+
+#[test]
+fn marks_stay_from_frame_to_frame_however_long_it_plays() {
+    let page = flat("let n = 0; setInterval(() => g.fillRect(n % 16, n++ >> 4, 1, 1), 10);");
+    let black = |start: &str| picture(&page, start).pixels().filter(|pixel| pixel[0] == 0).count();
+    assert_eq!([black("--start 0.1"), black("--start 2")], [10, 200]);
+}
+
+#[test]
+fn pixels_go_between_images_and_canvases() {
+    let script = "const other = new OffscreenCanvas(2, 1).getContext('2d');
+        other.putImageData(new ImageData(Uint8ClampedArray.of(255, 0, 0, 255, 0, 0, 255, 255), 2), 0, 0);
+        const image = new Image(); image.src = other.canvas.toDataURL();
+        image.onload = () => { g.imageSmoothingEnabled = false; g.drawImage(image, 0, 0, 16, 8);
+            g.drawImage(c, 12, 0, 1, 1, 0, 8, 4, 4); g.putImageData(g.getImageData(0, 0, 1, 1), 15, 15); };";
+    assert_eq!(colors(script, [(7, 0), (8, 0), (1, 9), (15, 15), (14, 15)]), [RED, BLUE, BLUE, RED, WHITE]);
+}
+
+#[test]
+fn text_lies_where_it_is_aligned() {
+    let image = picture(
+        &flat("g.font = '12px serif'; g.textAlign = 'right'; g.textBaseline = 'top'; g.fillText('H', 16, 0);"),
+        "",
+    );
+    let inked: Vec<_> = image.enumerate_pixels().filter(|(.., pixel)| pixel[0] < 128).collect();
+    assert!(inked.len() > 8 && inked.iter().all(|&(x, y, _)| x >= 10 && y < 10), "{inked:?}");
+}

@@ -1,0 +1,126 @@
+//! What is said when a page fails, and its limits.
+
+use super::*;
+use crate::common::assert_contains;
+
+#[track_caller]
+fn error_of(html: &str, flags: &str) -> String {
+    site(html).fails(1, &format!("render index.html {flags}"))
+}
+
+#[test]
+fn an_exception_is_shown_at_its_line() {
+    let expected = "\
+error: uncaught ReferenceError: missing is not defined
+  ┌─ index.html:5:3
+  │
+5 │   missing();
+  │   ^
+  │
+  = the page never draws
+";
+    assert_eq!(error_of(&flat("\nfunction start() {\n  missing();\n}\nstart();"), ""), expected);
+    assert_contains(&error_of(&flat("\nlet = = 1;"), ""), "index.html:4:");
+    assert_contains(&error_of(&flat("\n(async () => { await 0;\nnull.x; })();"), ""), "index.html:5:");
+    let sandbox = site("<script type=module src=js/main.js></script>");
+    sandbox.write("js/main.js", "\r\n\r\nthrow new Error('stop');");
+    assert_contains(&sandbox.fails(1, "render index.html"), "main.js:3:");
+}
+
+#[test]
+fn an_exception_that_the_page_survives_is_one_warning() {
+    let run = site(&flat("setInterval(() => { paint('red'); null.x; }, 30);")).ok("render index.html --frames 5");
+    assert_eq!(run.stderr.matches("uncaught TypeError").count(), 1, "{}", run.stderr);
+    assert_contains(&run.stderr, "index.html:3:");
+}
+
+#[test]
+fn a_page_that_never_draws_is_told_the_likely_cause() {
+    for (html, cause) in [
+        ("<p>Hello", "it has no canvas"),
+        ("<canvas></canvas>", "no script calls getContext"),
+        (&flat("setInterval(() => {}, 10);"), "nothing is drawn on its canvas in 10 s"),
+        (
+            "<canvas></canvas><script src=webgl.js></script><script>gl_start()</script>",
+            "webgl.js, which does not exist",
+        ),
+        (
+            "<script src=https://cdn.test/three.js></script><script>THREE.x</script>",
+            "--map https://cdn.test/three.js=FILE",
+        ),
+        ("<canvas id=c></canvas><script>c.getContext('webgl').drawArrays(4, 0, 3)</script>", "no program is in use"),
+    ] {
+        assert_contains(&error_of(html, ""), cause);
+    }
+}
+
+#[test]
+fn a_missing_feature_is_named_even_if_the_page_catches_it() {
+    let error = error_of(&flat("paint('red'); try { g.filter = 'blur(2px)'; paint('blue'); } catch {}"), "");
+    assert_contains(&error, "`filter`, which is not supported");
+    assert_contains(&error, "index.html:3:");
+}
+
+#[test]
+fn endless_scripts_are_stopped() {
+    for script in [
+        "for (;;) try { for (;;); } catch {}",
+        "(function again() { Promise.resolve().then(again); })();",
+        "(function again() { fetch('data:,').then(again); })();",
+        "/^(a+)+$/.test('a'.repeat(99) + '!');",
+        "paint('red'); setTimeout(() => { for (;;); }, 1000);",
+    ] {
+        let error = error_of(&flat(script), "--script-timeout 0.3");
+        assert_contains(&error, "a script does not end");
+        assert_contains(&error, "--script-timeout");
+    }
+    assert_contains(&error_of(&flat("function f() { f(); } f();"), ""), "call stack");
+}
+
+#[test]
+fn what_fails_after_the_clip_does_not_count() {
+    let page = flat("setInterval(() => paint('red'), 30); setTimeout(() => new Worker('a.js'), 100);");
+    site(&page).ok("render index.html --frames 2");
+    assert_contains(&error_of(&page, "--frames 5"), "Web Workers");
+}
+
+#[test]
+fn a_slow_script_shows_progress() {
+    let sandbox = site(&flat("/^(a+)+$/.test('a'.repeat(99) + '!');"));
+    let (sender, statuses) = std::sync::mpsc::channel();
+    let reporter = fragreel::source::Reporter::new(move |message| {
+        if let fragreel::source::Message::Status(text) = message {
+            sender.send(text.to_owned()).unwrap();
+        }
+    });
+    let host = fragreel::source::Host { reporter, ..Default::default() };
+    let setup = fragreel::source::page::Setup { script_timeout: Some(1.5), ..Default::default() };
+    assert!(fragreel::source::page::open(&sandbox.path("index.html"), &Default::default(), &setup, &host).is_err());
+    assert_contains(&statuses.try_recv().unwrap(), "running the page's scripts at 0.00 s");
+}
+
+#[test]
+fn runaway_memory_is_stopped_wherever_it_goes() {
+    let gl = "const gl = new OffscreenCanvas(1, 1).getContext('webgl'), kept = [];";
+    for script in [
+        "const kept = []; for (;;) try { kept.push(new Float64Array(1e5)); } catch {}",
+        "for (let text = 'x'.repeat(1e6); ; ) document.body.innerHTML = '<p>' + text + Math.random();",
+        "const kept = []; for (;;) kept.push(new OffscreenCanvas(999, 999).getContext('2d'));",
+        &format!(
+            "{gl} gl.bindBuffer(gl.ARRAY_BUFFER, gl.createBuffer()); gl.bufferData(gl.ARRAY_BUFFER, 1e12, gl.STATIC_DRAW);"
+        ),
+        &format!(
+            "{gl} gl.bindTexture(3553, gl.createTexture()); gl.texImage2D(3553, 0, 6408, 8192, 8192, 0, 6408, 5121, null);"
+        ),
+    ] {
+        assert_contains(&error_of(&flat(script), "--script-memory 20MB"), "--script-memory");
+    }
+    let large = flat("new Uint8Array(3e7); paint('red');");
+    assert_contains(&error_of(&large, "--script-memory 20MB"), "limit of 20 MB");
+    assert_eq!(rgb(&picture(&large, "--script-memory 50MB"), 0, 0), RED);
+}
+
+#[test]
+fn a_page_cannot_steer_the_terminal() {
+    assert!(!error_of(&flat("throw new Error('\\x1b[2J'); // \x1b[2J"), "").contains('\x1b'));
+}
