@@ -23,6 +23,14 @@ fn variables_and_out_parameters_start_at_zero_on_every_call() {
 }
 
 #[test]
+fn a_variable_starts_at_zero_each_time_its_declaration_is_reached() {
+    let code = "uvec4 run(uvec4 g) { uint outer, sum;
+        for (uint i; i < g.x; i++) { uint middle; for (uint j; j < 2u; j++) { uint inner[2]; sum = ++outer + 100u * ++middle + 1000u * ++inner[j & g.x]; } }
+        return uvec4(sum); }";
+    assert_eq!(first_words(code)[..4], [0, 1202, 1204, 1206]);
+}
+
+#[test]
 fn indices_are_clamped_to_their_own_array() {
     let code = "struct S { int before, list[3], after; };
         uvec4 run(uvec4 g) { S s = S(9, int[](1, 2, 3), 9); int i = int(g.x) - 2; s.list[i] += 10;

@@ -159,6 +159,16 @@ impl Lowering<'_> {
         }
     }
 
+    /// Does nothing unless `id` is a local variable.
+    pub fn clear(&mut self, id: Id) -> Result<()> {
+        let Some(pointer) = self.pointers.get(&id).copied().filter(|&pointer| Self::is_writable(pointer)) else {
+            return Ok(());
+        };
+        let zeros = self.zeros(pointer.ty)?;
+        self.store(pointer, &zeros);
+        self.count_work(zeros.len())
+    }
+
     pub fn assign(&mut self, pointer: Pointer, value: Id) -> Result<()> {
         if Self::is_writable(pointer) {
             let words = self.words(value)?;

@@ -213,11 +213,28 @@ impl<'a> Lowering<'a> {
         Ok(End::default())
     }
 
+    /// Zeroes the variables that a loop's body declares, on every round. SPIR-V moves them all to the top of the
+    /// function, but glslang numbers them where they are declared, and so after the loop's header.
+    fn clear_locals(&mut self, header: Id, after: Id) -> Result<()> {
+        let body = &self.function.body[self.flow.starts[&header]..self.flow.starts[&after]];
+        let mut mentioned: Vec<Id> = (body.iter())
+            .filter_map(|instruction| match instruction.op {
+                Op::Load | Op::AccessChain => Some(instruction.operands[2]),
+                _ => None,
+            })
+            .filter(|&id| id > header && self.module.name((id, None)) != "param")
+            .collect();
+        mentioned.sort_unstable();
+        mentioned.dedup();
+        mentioned.into_iter().try_for_each(|id| self.clear(id))
+    }
+
     fn repeat(&mut self, header: Id, merge: &Instruction<'_>) -> Result<Next> {
         let (after, continuing) = (merge.operands[0], merge.operands[1]);
         let (label, discards) = (self.b.label(), self.flow.discards);
         self.flow.exits.insert(after, label);
         let body = self.nested(|this| {
+            this.clear_locals(header, after)?;
             this.scope_until(continuing, |this| {
                 let next = this.block(header, continuing)?;
                 this.follow(next, continuing)
