@@ -20,7 +20,7 @@ use tape::{Summary, Tape};
 /// Lanes 4q to 4q + 3 are a quad: (x, y), (x + 1, y), (x, y + 1) and (x + 1, y + 1).
 pub const LANES: usize = 64;
 
-/// The operations that a pixel may take. The heaviest real shaders take about a fiftieth of it.
+/// The instructions that a pixel may take: a second or two of an endless loop, and far above what real shaders need.
 const BUDGET: i64 = 1 << 29;
 
 /// One word for each lane.
