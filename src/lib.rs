@@ -1,4 +1,6 @@
 //! Exports shaders as GIFs, PNGs and video, with no GPU, browser or display.
+//!
+#![doc = include_str!("../docs/library.md")]
 
 #[cfg(feature = "cli")]
 pub mod cli;
@@ -18,6 +20,7 @@ pub mod text;
 
 pub use error::{Error, ErrorKind, Result};
 pub use export::Job;
+pub use export::reference::assert_preset;
 pub use glam;
 pub use source::{Host, Scene};
 pub use text::Mode;

@@ -7,6 +7,7 @@ use clap::error::ContextKind;
 use clap::{Args, CommandFactory, Parser, Subcommand};
 
 use super::batch::Batch;
+use super::compare::{Diff, Test};
 use super::preview::Preview;
 use crate::Error;
 use crate::export::Job;
@@ -33,6 +34,11 @@ Examples:
   fragreel batch presets/
   fragreel batch */index.html --preset common.toml --timeout 60 --gallery
   fragreel batch presets/ --shard 2/8";
+
+const TEST_EXAMPLES: &str = "\
+Examples:
+  fragreel test presets/ --update
+  fragreel test presets/ --tolerance 2 --junit results.xml";
 
 /// Each heading of the help, with the first of the job's options that comes under it.
 const HEADINGS: [(&str, &str); 7] = [
@@ -70,6 +76,14 @@ pub enum Command {
     /// Export every preset in these folders, and any inputs named; what is up to date is skipped
     #[command(after_help = BATCH_EXAMPLES)]
     Batch(Box<Batch>),
+    /// Join a folder of numbered PNG frames into any output
+    #[command(mut_arg("origin", |folder| folder.value_name("FRAMES").help("The folder; --fps is its frames' rate")))]
+    Assemble(Box<Request>),
+    /// Compare presets' frames with the reference PNGs beside them
+    #[command(after_help = TEST_EXAMPLES)]
+    Test(Box<Test>),
+    /// Compare two images, GIFs or folders of frames
+    Diff(Diff),
     /// Play an input in the terminal
     Preview(Box<Preview>),
     /// Write a starter shader and its preset
@@ -100,6 +114,9 @@ pub fn command() -> clap::Command {
     Arguments::command().mut_subcommands(|command| {
         let mut heading = None;
         command.mut_args(|argument| {
+            if argument.is_positional() {
+                return argument;
+            }
             let first_under = HEADINGS.iter().find(|(first, _)| argument.get_id() == first);
             heading = first_under.map(|&(_, heading)| heading).or(heading);
             let argument = argument.help_heading(heading);

@@ -1,7 +1,7 @@
 //! Results on standard output; progress, notes and errors on standard error.
 
 use std::fmt::Display;
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, Write};
 use std::path::Path;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use crate::export::Job;
 use crate::source::{Host, Message, Reporter};
 use crate::{Error, Result};
 
@@ -20,8 +21,8 @@ pub struct Console(Arc<State>);
 struct State {
     json: bool,
     quiet: bool,
-    /// On a terminal only.
-    bar: Option<ProgressBar>,
+    /// It is drawn on a terminal only.
+    bar: ProgressBar,
     messages: Mutex<Vec<String>>,
     /// An export is going to standard output, so results go to standard error.
     stdout_taken: AtomicBool,
@@ -29,10 +30,8 @@ struct State {
 
 impl Console {
     pub fn new(json: bool, quiet: bool) -> Self {
-        let bar = (!quiet && io::stderr().is_terminal()).then(|| {
-            let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {eta} left  {wide_msg}");
-            ProgressBar::no_length().with_style(style.expect("the template is valid"))
-        });
+        let bar = if quiet { ProgressBar::hidden() } else { ProgressBar::no_length() };
+        bar.set_style(style("{wide_msg}"));
         Self(Arc::new(State { json, quiet, bar, messages: Mutex::default(), stdout_taken: AtomicBool::new(false) }))
     }
 
@@ -43,19 +42,41 @@ impl Console {
     }
 
     pub fn show(&self, message: Message<'_>) {
-        match (message, &self.0.bar) {
-            (Message::Warning(text), _) => self.remark(format!("warning: {text}"), true),
-            (Message::Note(text), _) => self.remark(format!("note: {text}"), !self.0.quiet),
-            (Message::Status(text), Some(bar)) => bar.set_message(printable(text)),
-            (Message::Progress { done, total }, Some(bar)) => {
-                if done == 0 {
-                    bar.reset();
-                    bar.set_length(total as u64);
-                }
-                bar.set_position(done as u64);
+        let bar = &self.0.bar;
+        match message {
+            Message::Warning(text) => self.remark(format!("warning: {text}"), true),
+            Message::Note(text) => self.remark(format!("note: {text}"), !self.0.quiet),
+            Message::Status(text) => bar.set_message(printable(text)),
+            Message::Progress { done: 0, total } => {
+                bar.set_style(style("{bar:30} {percent:>3}%  {eta} left  {wide_msg}"));
+                bar.set_length(total as u64);
+                bar.set_message("");
+                bar.reset();
             }
-            (_, None) => {}
+            Message::Progress { done, .. } => bar.set_position(done as u64),
         }
+    }
+
+    /// The warnings and notes of one job among many.
+    pub fn show_about(&self, job: &str, message: Message<'_>) {
+        match message {
+            Message::Warning(text) => self.show(Message::Warning(&format!("{job}: {text}"))),
+            Message::Note(text) => self.show(Message::Note(&format!("{job}: {text}"))),
+            Message::Status(_) | Message::Progress { .. } => {}
+        }
+    }
+
+    /// Starts the progress bar, and returns what advances it.
+    pub fn count(&self, total: usize) -> impl Fn(usize) + Sync {
+        self.show(Message::Progress { done: 0, total });
+        |steps| self.0.bar.inc(steps as u64)
+    }
+
+    /// How long the progress bar has run, and the share of it that is done.
+    #[cfg(feature = "gpu")]
+    pub fn pace(&self) -> Option<(std::time::Duration, f64)> {
+        let bar = &self.0.bar;
+        bar.length().map(|total| (bar.elapsed(), bar.position() as f64 / total.max(1) as f64))
     }
 
     fn remark(&self, line: String, shown: bool) {
@@ -67,19 +88,16 @@ impl Console {
 
     /// A line on standard error, above the progress bar.
     pub fn say(&self, line: impl Display) {
-        match &self.0.bar {
-            Some(bar) => bar.suspend(|| say(line)),
-            None => say(line),
-        }
+        self.0.bar.suspend(|| say(line));
     }
 
-    pub fn leave_stdout(&self) {
-        self.0.stdout_taken.store(true, Ordering::Relaxed);
+    pub fn make_way_for(&self, job: &Job) {
+        self.0.stdout_taken.fetch_or(job.output.iter().any(|path| path.as_os_str() == "-"), Ordering::Relaxed);
     }
 
     /// A command's result, as lines or as a JSON object, which gains the warnings and notes.
     pub fn result(&self, lines: &str, mut object: Value) -> Result<()> {
-        self.clear_bar();
+        self.0.bar.finish_and_clear();
         object["messages"] = json!(*self.0.messages.lock().expect("no panic while remarking"));
         let text = if self.0.json { format!("{object:#}\n") } else { printable(lines) };
         if !self.0.stdout_taken.load(Ordering::Relaxed) {
@@ -90,16 +108,16 @@ impl Console {
     }
 
     pub fn fail(&self, error: &Error) {
-        self.clear_bar();
+        self.0.bar.finish_and_clear();
         say(error);
         if self.0.json {
             self.result("", json!({"error": error.to_string()})).ok();
         }
     }
+}
 
-    fn clear_bar(&self) {
-        self.0.bar.iter().for_each(ProgressBar::finish_and_clear);
-    }
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid")
 }
 
 /// Unlike `print!`, survives a closed pipe.

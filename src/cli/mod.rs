@@ -2,7 +2,10 @@
 
 mod args;
 mod batch;
+mod compare;
 mod console;
+#[cfg(feature = "gpu")]
+mod gpu_hint;
 mod interrupt;
 mod preview;
 mod render;
@@ -54,6 +57,9 @@ fn run(command: Command, console: &Console) -> Result<Verdict> {
         Command::Check(request) => render::check(&request, console)?,
         Command::List => list(console)?,
         Command::Batch(batch) => return batch.run(console),
+        Command::Test(test) => return test.run(console),
+        Command::Diff(diff) => return diff.run(console),
+        Command::Assemble(request) => render::assemble(&request, console)?,
         Command::Preview(preview) => preview.run()?,
         Command::New { name } => starter::write(&name, console)?,
         Command::Schema => print(schema())?,

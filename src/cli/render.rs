@@ -1,4 +1,4 @@
-//! `render`: one input's exports.
+//! `render`, `assemble` and `check`: the commands that take one input.
 
 use serde_json::json;
 
@@ -19,13 +19,19 @@ impl Request {
 pub fn render(request: &Request, console: &Console) -> Result<()> {
     let host = console.host();
     let mut outputs = Vec::new();
-    for Task { job, .. } in request.tasks(&host.files)? {
-        if job.targets()?.iter().any(|target| target.is_stdout()) {
-            console.leave_stdout();
-        }
+    let tasks = request.tasks(&host.files)?;
+    #[cfg(feature = "gpu")]
+    super::gpu_hint::watch(tasks.iter().map(|task| &task.job), console);
+    for Task { job, .. } in tasks {
+        console.make_way_for(&job);
         outputs.extend(job.export(&host)?);
     }
     report(&outputs, console)
+}
+
+pub fn assemble(Request { origin, flags }: &Request, console: &Console) -> Result<()> {
+    console.make_way_for(flags);
+    report(&flags.assemble(origin, &console.host())?, console)
 }
 
 /// `check`: compiles a shader, or loads any other input, and says what was found.
@@ -44,7 +50,7 @@ pub fn check(request: &Request, console: &Console) -> Result<()> {
     console.result(&format!("size: {size}\nstart: {start} s\n{repeats}"), object)
 }
 
-pub fn report(outputs: &[Exported], console: &Console) -> Result<()> {
+fn report(outputs: &[Exported], console: &Console) -> Result<()> {
     let files = outputs.iter().filter(|output| output.path != "-");
     console.result(&files.map(|output| format!("{}\n", output.path)).collect::<String>(), json!({"outputs": outputs}))
 }

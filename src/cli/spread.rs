@@ -3,8 +3,12 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread;
 
-pub fn cores() -> usize {
-    thread::available_parallelism().map_or(1, usize::from)
+/// How many jobs to run at once. Each may use all cores, so a large one left at the end still does. A few at once fill
+/// the gaps that compiling and writing leave; more would only take memory, or together pass a limit on threads.
+pub fn side_by_side(threads: Option<u32>) -> usize {
+    const MOST: usize = 8;
+    let cores = thread::available_parallelism().map_or(1, usize::from);
+    if threads.is_some_and(|threads| (threads as usize) < cores) { 1 } else { cores.min(MOST) }
 }
 
 /// The results, in order. Each thread keeps one `S` from item to item.

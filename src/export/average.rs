@@ -2,8 +2,9 @@
 
 use std::sync::LazyLock;
 
-use glam::{Vec3, Vec4};
+use glam::Vec4;
 use rayon::prelude::*;
+use wide::f32x4;
 
 use crate::frame::{Rgba8, Size, linear_to_srgb, srgb_to_linear, srgb8_to_linear};
 
@@ -13,7 +14,7 @@ pub const PIXELS_PER_TASK: usize = 1 << 14;
 /// Running sums of linear light, premultiplied by alpha.
 pub struct Exposure {
     size: Size,
-    sums: Vec<Vec4>,
+    sums: Vec<f32x4>,
     layers: u32,
 }
 
@@ -31,7 +32,7 @@ impl Exposure {
             let light =
                 |channel: f32| if channel > 0.0 { srgb_to_linear((channel / alpha).min(BRIGHTEST)) } else { 0.0 };
             if alpha > 0.0 {
-                *sum += color.truncate().map(light).extend(1.0) * alpha;
+                *sum += f32x4::from_array(color.truncate().map(light).extend(1.0).to_array()) * alpha;
             }
         });
     }
@@ -42,7 +43,7 @@ impl Exposure {
         let table = srgb8_to_linear();
         let light = |&[red, green, blue, alpha]: &Rgba8| {
             let linear = |level: u8| table[usize::from(level)];
-            Vec4::new(linear(red), linear(green), linear(blue), 1.0) * (f32::from(alpha) * (1.0 / 255.0))
+            f32x4::from_array([linear(red), linear(green), linear(blue), 1.0]) * (f32::from(alpha) * (1.0 / 255.0))
         };
         if size == self.size {
             let chunks = self.sums.par_chunks_mut(PIXELS_PER_TASK).zip(pixels.par_chunks(PIXELS_PER_TASK));
@@ -53,7 +54,8 @@ impl Exposure {
             let height = rows.len();
             for line in rows.map(|y| &pixels[y * size.width as usize..][..size.width as usize]) {
                 for (sum, span) in sums.iter_mut().zip(&columns) {
-                    *sum += line[span.clone()].iter().map(light).sum::<Vec4>() / (span.len() * height) as f32;
+                    *sum += line[span.clone()].iter().map(light).fold(f32x4::ZERO, |all, one| all + one)
+                        / (span.len() * height) as f32;
                 }
             }
         });
@@ -61,23 +63,35 @@ impl Exposure {
 
     /// The means as premultiplied sRGB.
     pub fn colors(self) -> Vec<Vec4> {
-        let mean = |sum: Vec4| straight(sum).map(linear_to_srgb).extend(1.0) * (sum.w / self.layers as f32);
+        let mean = |sum: f32x4| {
+            let color = Vec4::from_array(straight(sum).to_array()).truncate().map(linear_to_srgb);
+            color.extend(1.0) * (alpha(sum) / self.layers as f32)
+        };
         self.sums.iter().copied().map(mean).collect()
     }
 
     /// The means with straight alpha.
     pub fn write_pixels(self, out: &mut [Rgba8]) {
         let (levels, per_layer) = (&*LEVELS, 255.0 / self.layers as f32);
-        out.par_iter_mut().zip(&self.sums).with_min_len(PIXELS_PER_TASK).for_each(|(pixel, &sum)| {
-            let level = |light: f32| levels[((light * STEPS as f32 + 0.5) as usize).min(STEPS)];
-            let [red, green, blue] = straight(sum).to_array().map(level);
-            *pixel = [red, green, blue, (sum.w * per_layer + 0.5) as u8];
+        out.par_chunks_mut(PIXELS_PER_TASK).zip(self.sums.par_chunks(PIXELS_PER_TASK)).for_each(|(pixels, sums)| {
+            for (pixel, &sum) in pixels.iter_mut().zip(sums) {
+                let [red, green, blue, _] = (straight(sum) * STEPS as f32 + 0.5).fast_trunc_int().to_array();
+                let level = |step: i32| levels[(step as usize).min(STEPS)];
+                *pixel = [level(red), level(green), level(blue), (alpha(sum) * per_layer + 0.5) as u8];
+            }
         });
     }
 }
 
-fn straight(sum: Vec4) -> Vec3 {
-    if sum.w > 0.0 { sum.truncate() * sum.w.recip() } else { Vec3::ZERO }
+#[inline]
+fn alpha(sum: f32x4) -> f32 {
+    sum.to_array()[3]
+}
+
+/// Where there is no alpha there is no light either, so the result is 0.
+#[inline]
+fn straight(sum: f32x4) -> f32x4 {
+    sum / alpha(sum).max(f32::MIN_POSITIVE)
 }
 
 /// The pixels, at least one, under each of `cells` equal cells.

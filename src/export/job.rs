@@ -53,6 +53,7 @@ pub struct Job {
     pub format: Option<Format>,
     /// Of a GIF or video, from 1 to 100
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub quality: Option<u32>,
     /// How often an animation plays: a number, or forever [default: forever]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
@@ -69,9 +70,11 @@ pub struct Job {
     pub duration: Option<Length>,
     /// The clip's length in frames
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub frames: Option<u64>,
     /// Frames a second [default: 25]
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub fps: Option<f64>,
 
     /// In pixels; a width alone keeps the proportions
@@ -82,9 +85,11 @@ pub struct Job {
     pub background: Option<Background>,
     /// Average N x N samples a pixel
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub samples: Option<u32>,
     /// Average N times a frame
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub motion_blur: Option<u32>,
 
     /// pixel, ascii, emoji, blocks or braille [default: pixel, or ascii for .txt and .cast]
@@ -107,6 +112,7 @@ pub struct Job {
     pub font: Option<PathBuf>,
     /// Pixels to the em [default: 17]
     #[cfg_attr(feature = "cli", arg(long, value_name = "PIXELS"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub font_size: Option<f32>,
 
     /// A uniform's value: 2, true, 1,0.5,0 or #ff8000; or keyframes, as in '0@0s;1@2s'
@@ -149,6 +155,7 @@ pub struct Job {
     pub assets: Option<PathBuf>,
     /// Steps a second of feedback buffers [default: 60]
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub feedback_rate: Option<f64>,
 
     /// The folder that a page may read [default: its own]
@@ -162,6 +169,7 @@ pub struct Job {
     pub map: Vec<page::Mapping>,
     /// Which canvas to record: a CSS selector, or its position from 1 [default: the largest]
     #[cfg_attr(feature = "cli", arg(long, value_name = "SELECTOR"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub canvas: Option<String>,
     /// Click an element or a point, as in '#start@0.5' or 0.3,0.6@1
     #[cfg(feature = "page")]
@@ -183,6 +191,7 @@ pub struct Job {
     pub key: Vec<page::Key>,
     /// For Math.random [default: 0]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub seed: Option<u64>,
     /// How long scripts may run without letting the page's clock advance
     #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
@@ -199,6 +208,7 @@ pub struct Job {
     pub backend: Option<Backend>,
     /// How many cores to use; a process's first export decides for the rest [default: all]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub threads: Option<u32>,
     /// This machine's part of a batch, or of one clip's PNG frames
     #[cfg_attr(feature = "cli", arg(long, value_name = "K/N"))]
@@ -220,9 +230,11 @@ pub struct TestSettings {
     pub size: Option<SizeRequest>,
     /// By how many levels of 255 a channel may differ before its pixel counts [default: 0]
     #[cfg_attr(feature = "cli", arg(long, value_name = "LEVELS"))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub tolerance: Option<u8>,
     /// The share of pixels, from 0 to 1, that may differ [default: 0]
     #[cfg_attr(feature = "cli", arg(long))]
+    #[serde(deserialize_with = "spelling::plain")]
     pub share: Option<f64>,
     /// Do not count pixels on antialiased edges
     #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
@@ -338,6 +350,9 @@ impl Job {
                 let value = format!("{value:?}").trim_end_matches(".0").to_owned();
                 return wrong(key, format!("`{name}` must be from {least} to {most}, not {value}"));
             }
+        }
+        if self.input.as_ref().is_some_and(|input| input.as_os_str().is_empty()) {
+            return wrong("input", "`input` is empty".to_owned());
         }
         if self.duration.is_some() && self.frames.is_some() {
             return wrong("frames", "give `duration` or `frames`, not both".to_owned());

@@ -1,11 +1,13 @@
 //! Jobs, and the pipeline that joins a source to its outputs.
 
+mod assemble;
 mod average;
 pub mod batch;
 mod input;
 mod job;
 mod preset;
 mod reel;
+pub mod reference;
 mod run;
 mod spelling;
 mod sweep;

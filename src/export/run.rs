@@ -106,6 +106,9 @@ impl Job {
     /// Checks the job, and sizes the thread pool before anything starts it.
     pub(super) fn prepare(&self) -> Result<()> {
         self.check()?;
+        if !self.sweep.is_empty() {
+            return Err(Error::usage("a sweep is several jobs").hint("`Task::expand` lists them"));
+        }
         if let Some(threads) = self.threads {
             // A pool that is running already keeps its size.
             rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build_global().ok();
@@ -122,7 +125,7 @@ impl Job {
     }
 }
 
-fn refuse_to_overwrite(targets: &[Target], files: &Files) -> Result<()> {
+pub(super) fn refuse_to_overwrite(targets: &[Target], files: &Files) -> Result<()> {
     for (position, target) in targets.iter().enumerate() {
         if targets[..position].iter().any(|earlier| earlier.path() == target.path()) {
             return Err(Error::usage(format!("{target} is named as an output twice")));

@@ -18,6 +18,12 @@ pub fn parse<'de, T: FromStr<Err = Error>, D: Deserializer<'de>>(from: D, separa
     text.parse().map_err(|error: Error| de::Error::custom(error.message()))
 }
 
+/// One of Rust's own types, with or without quotes; a whole number may be written `2.0`.
+pub fn plain<'de, T: FromStr<Err: fmt::Display>, D: Deserializer<'de>>(from: D) -> Result<Option<T>, D::Error> {
+    let text = spell(&toml::Value::deserialize(from)?, ",");
+    text.trim().parse().map(Some).map_err(|cause| de::Error::custom(format!("`{text}` cannot be used here: {cause}")))
+}
+
 pub fn spell(value: &toml::Value, separator: &str) -> String {
     match value {
         toml::Value::String(text) => text.clone(),

@@ -9,7 +9,7 @@ use crate::{Error, Result};
 /// Over four hours at 60 fps.
 pub const MAX_FRAMES: usize = 1_000_000;
 /// A whole number of a GIF's hundredths of a second.
-const DEFAULT_FPS: f64 = 25.0;
+pub const DEFAULT_FPS: f64 = 25.0;
 const DEFAULT_SECONDS: f64 = 5.0;
 /// A longer period makes too large a GIF to be the default.
 const LONGEST_DEFAULT_PERIOD: f64 = 20.0;

@@ -13,4 +13,5 @@ mod presets;
 #[cfg(unix)]
 mod preview;
 mod render;
+mod testing;
 mod text;

@@ -15,7 +15,7 @@ fn every_spelling_gives_the_flags_result() {
     let utf16 = |text: &str| text.encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     for preset in [
         b"input = 'rotating'\nsize = '40x20'\nduration = 2\nmode = 'blocks'\nformat = 'raw'".to_vec(),
-        b"input = 'Rotating'\nsize = '40X20'\nduration = 2.0\nmode = 'BLOCKS'\nformat = 'Raw'".to_vec(),
+        b"input = 'Rotating'\nsize = '40X20'\nduration = 2.0\nfps = '25'\nsamples = 1.0\nmode = 'BLOCKS'\nformat = 'Raw'".to_vec(),
         b"\xef\xbb\xbfinput = 'rotating'\r\nsize = [40, 20] # caf\xe9\r\nduration = '2s'\r\nmode = 'Blocks'\r\nformat = 'RAW'".to_vec(),
         utf16("\u{feff}input = 'rotating'\nsize = '40 × 20'\nduration = '2000 ms'\nmode = 'blocks'\nformat = 'raw'"),
     ] {
@@ -39,6 +39,7 @@ error: unknown key `durration`
     assert_eq!(sandbox.write("a.toml", "input = 'sphere'\ndurration = 2\n").fails(2, "render a.toml"), expected);
     for (line, cause) in [
         ("fps = 0", "`fps` must be"),
+        ("frames = 2.5", "`2.5` cannot be used here"),
         ("fps = nan", "`fps` must be"),
         ("size = [0, 10]", "is empty"),
         ("motion_blur = 2", "did you mean `motion-blur`?"),

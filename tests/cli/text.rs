@@ -48,7 +48,7 @@ fn the_terminal_theme_reverses_the_ramp_and_leaves_empty_cells_blank() {
 fn a_sphere_is_round_in_every_mode_and_on_any_grid() {
     let sandbox = Sandbox::new();
     for look in
-        ["pixel", "pixel --size 300x200", "ascii", "ascii --grid 100x25", "emoji", "blocks", "braille --size 500"]
+        ["pixel", "pixel --size 300x200", "ascii", "ascii --grid 101x25", "emoji", "blocks", "braille --size 500"]
     {
         sandbox.ok(&format!("render circle --background transparent -o a.png --mode {look}"));
         let image = sandbox.image("a.png");

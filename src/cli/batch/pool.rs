@@ -3,7 +3,6 @@
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek, Write};
 use std::process::{Child, Command, Stdio};
-use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
@@ -12,35 +11,28 @@ use super::Row;
 use super::worker::{self, Event, Order};
 use crate::Error;
 use crate::cli::console::Console;
-use crate::cli::spread::{cores, spread};
+use crate::cli::spread::{side_by_side, spread};
 use crate::export::batch::{Entry, Outcome};
 use crate::source::Message;
 
-/// Every worker may use all cores, so a large job left at the end still does. A few at once fill the gaps that
-/// compiling and writing leave; more would only take memory.
-const MOST_WORKERS: usize = 8;
 /// For a worker to remove its unfinished outputs.
 const GRACE: Duration = Duration::from_secs(2);
 
 pub fn run(entries: &[&Entry], threads: Option<u32>, timeout: Option<Duration>, console: &Console) -> Vec<Row> {
-    // Several workers would together pass a limit on threads.
-    let workers =
-        if threads.is_some_and(|threads| (threads as usize) < cores()) { 1 } else { cores().min(MOST_WORKERS) };
-    let (total, done) = (100 * entries.len(), Mutex::new(0));
-    console.show(Message::Progress { done: 0, total });
-    spread(entries, workers, |worker: &mut Option<Worker>, entry| {
+    #[cfg(feature = "gpu")]
+    crate::cli::gpu_hint::watch(entries.iter().flat_map(|entry| &entry.task).map(|task| &task.job), console);
+    let advance_all = console.count(100 * entries.len());
+    spread(entries, side_by_side(threads), |worker: &mut Option<Worker>, entry| {
         let (began, name, mut reached) = (Instant::now(), entry.name(), 0);
         let mut advance = |percent: usize| {
-            let mut done = done.lock().expect("no panic while counting");
-            *done += percent.saturating_sub(reached);
+            advance_all(percent.saturating_sub(reached));
             reached = reached.max(percent);
-            console.show(Message::Progress { done: *done, total });
         };
         console.show(Message::Status(&name));
         let listen = |event| match event {
             Event::Percent(percent) => advance(percent),
-            Event::Warning(text) => console.show(Message::Warning(&format!("{name}: {text}"))),
-            Event::Note(text) => console.show(Message::Note(&format!("{name}: {text}"))),
+            Event::Warning(text) => console.show_about(&name, Message::Warning(&text)),
+            Event::Note(text) => console.show_about(&name, Message::Note(&text)),
             Event::Done(_) => {}
         };
         let outcome = attempt(worker, entry, timeout, listen).unwrap_or_else(|error| Outcome::failed(&error));

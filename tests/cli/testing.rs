@@ -1,0 +1,124 @@
+//! `test`, `diff`, `assemble` and the library's assertions.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use fragreel::{Host, Job, Scene};
+
+use crate::common::{Sandbox, assert_contains, project};
+
+/// Changes one channel of one pixel of a PNG.
+fn nudge(sandbox: &Sandbox, name: &str, channel: usize, levels: u8) {
+    let mut image = sandbox.image(name);
+    image.get_pixel_mut(3, 5)[channel] ^= levels;
+    image.save(sandbox.path(name)).unwrap();
+}
+
+#[test]
+fn the_projects_presets_match_their_references() {
+    let report = Sandbox::new().ok(&format!("test '{}' --json", project("presets").display())).json();
+    assert!(report["cases"].as_array().unwrap().len() >= 20, "{report}");
+    fragreel::assert_preset(project("presets/spheres/rotating-ascii.toml"));
+}
+
+#[test]
+fn a_single_wrong_pixel_fails_and_is_shown() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'rotating'\nsize = 16\ntest.at = [0, '1500ms']").ok("test . --update");
+    assert_eq!(sandbox.list(""), ["a.0s.png", "a.1.5s.png", "a.toml"]);
+    assert_eq!(sandbox.ok("test a.toml").text(), "2 passed, 0 failed\n");
+
+    nudge(&sandbox, "a.1.5s.png", 1, 1);
+    let run = sandbox.run("test a.toml --json --junit results.xml");
+    assert_eq!(run.status, Some(1));
+    let case = &run.json()["cases"][1];
+    assert_eq!(
+        (&case["difference"]["differing"], &case["difference"]["first"]),
+        (&1.into(), &[3, 5].as_slice().into())
+    );
+    assert_eq!(sandbox.image(case["pictures"]["expected"].as_str().unwrap()), sandbox.image("a.1.5s.png"));
+    assert_contains(&sandbox.text("output/test/report.html"), "type=\"range\"");
+    assert_contains(&sandbox.text("results.xml"), r#"tests="2" failures="1""#);
+
+    sandbox.ok("test a.toml --tolerance 1");
+    sandbox.ok("test a.toml --share 0.004");
+    sandbox.fails(1, "test a.toml --share 0.003");
+    assert_eq!(sandbox.ok("test a.toml --update").text(), "wrote a.1.5s.png\n2 passed, 0 failed\n");
+}
+
+#[test]
+fn the_default_references_are_the_first_and_middle_frames() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'moving'\nsize = 16\nstart = 1\nduration = 2\nbackend = 'gpu'");
+    assert_eq!(sandbox.ok("test a.toml --update").stderr, "");
+    for (name, time) in [("first", 1), ("middle", 2)] {
+        sandbox.ok(&format!("render moving --size 16 --start {time} -o still.png"));
+        assert_eq!(sandbox.image(&format!("a.{name}.png")), sandbox.image("still.png"));
+    }
+}
+
+#[test]
+fn a_missing_reference_a_broken_preset_and_an_empty_run_all_fail() {
+    let sandbox = Sandbox::new();
+    let failure = |line| Some(sandbox.run(line)).filter(|run| run.status == Some(1)).unwrap().text();
+    assert_contains(&failure("test ."), "nothing was compared");
+    sandbox.write("a.toml", "input = 'sphere'\nsize = 8");
+    assert_contains(&failure("test ."), "make it with `fragreel test --update`");
+    sandbox.write("b.toml", "input = 'gone.frag'");
+    assert_contains(&failure("test . --update"), "cannot read");
+}
+
+#[test]
+fn diff_compares_images_animations_and_folders() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render rotating --mode ascii --grid 12 --frames 4 --fps 5 -o a.gif -o a/ -o b/");
+    sandbox.ok("diff a.gif b");
+    nudge(&sandbox, "b/frame_0002.png", 3, 1);
+    assert_eq!(sandbox.run("diff a b --json").json()["failures"], 1);
+    sandbox.fails(1, "diff a/frame_0002.png b/frame_0002.png --report shown");
+    assert!(sandbox.path("shown/report.html").exists());
+    sandbox.ok("diff a b --tolerance 1");
+    assert_contains(&sandbox.fails(2, "diff a b --share 5"), "`share` must be");
+}
+
+#[test]
+fn the_library_asserts_that_a_scene_matches_its_reference() {
+    let sandbox = Sandbox::new();
+    let scene = Scene::new(|time| move |p: fragreel::glam::Vec2| p.extend(time).extend(1.0));
+    let (output, output_dir) = (vec![sandbox.path("a.png")], Some(sandbox.path("out")));
+    let job = Job { output, output_dir, size: "16".parse().ok(), start: "0.5".parse().ok(), ..Job::default() };
+    let complaint = || {
+        let outcome = catch_unwind(AssertUnwindSafe(|| job.assert_matches(&scene, sandbox.path("a.png"))));
+        outcome.err().map(|panic| *panic.downcast::<String>().unwrap())
+    };
+    assert_contains(&complaint().unwrap(), "FRAGREEL_UPDATE=1");
+    job.export_source(&scene, &Host::default()).unwrap();
+    assert_eq!(complaint(), None);
+    nudge(&sandbox, "a.png", 0, 1);
+    assert_contains(&complaint().unwrap(), "1 of 256 pixels");
+}
+
+#[test]
+fn assembled_frames_are_the_frames_of_a_direct_export() {
+    let sandbox = Sandbox::new();
+    for (look, folder) in [("--size 24", "opaque"), ("--size 24 --background transparent", "clear")] {
+        sandbox
+            .ok(&format!("render moving {look} --frames 12 --fps 10 -o {folder}/f%d.png -o direct.raw -o direct.gif"));
+        sandbox.ok(&format!("assemble {folder}/ --fps 10 -o joined.raw -o joined.gif"));
+        assert!(sandbox.read("joined.raw") == sandbox.read("direct.raw"), "{look}");
+        assert!(sandbox.read("joined.gif") == sandbox.read("direct.gif"), "{look}");
+    }
+    let output = &sandbox.ok("assemble opaque/ --size 12 --json").json()["outputs"][0];
+    assert_eq!((&output["height"], &output["frames"]), (&12.into(), &12.into()));
+    assert!(sandbox.path("output/opaque.gif").exists());
+}
+
+#[test]
+fn assemble_names_a_gap_or_another_size_and_spares_its_frames() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render moving --size 8 --frames 4 -o f/");
+    assert_contains(&sandbox.fails(2, "assemble f --size 4 -o f/"), "would overwrite the input");
+    sandbox.ok("render moving --size 9 -o f/frame_0003.png");
+    assert_contains(&sandbox.fails(1, "assemble f"), "frame_0003.png is 9x9");
+    std::fs::remove_file(sandbox.path("f/frame_0001.png")).unwrap();
+    assert_contains(&sandbox.fails(1, "assemble f"), "frame 1 is missing");
+}
