@@ -15,7 +15,7 @@ use crate::ir::{Builder, Lookup, Program, Value};
 /// The textures of one stage, by sampler.
 pub(super) struct Textures<'a>(SmallVec<[Option<(&'a Texture, Sampler)>; 4]>);
 
-pub(super) type Accesses = SmallVec<[Option<Access>; 4]>;
+pub(crate) type Accesses = SmallVec<[Option<Access>; 4]>;
 
 impl<'a> Textures<'a> {
     /// Leaves out those that the shader does not read, or could not.

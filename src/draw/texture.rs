@@ -145,8 +145,7 @@ impl Texture {
     }
 
     pub(crate) fn descriptor(&self, sampler: &Sampler) -> Descriptor {
-        let base_level = sampler.level_range[0].min(self.levels - 1);
-        let last_level = sampler.level_range[1].clamp(base_level, self.levels - 1);
+        let [base_level, last_level] = sampler.levels_within(self.levels);
         Descriptor { extent: self.extent, base_level, last_level, lod_range: sampler.lod_range }
     }
 }
@@ -170,6 +169,12 @@ impl Sampler {
         let filtering = Filtering { magnify: filter, minify: filter, mipmap, wrap: [wrap; 3], compare: None };
         // OpenGL's initial values.
         Self { filtering, level_range: [0, 1000], lod_range: [-1000.0, 1000.0] }
+    }
+
+    /// The base level and the last, in a texture that has `levels`.
+    pub(crate) fn levels_within(&self, levels: u32) -> [u32; 2] {
+        let base = self.level_range[0].min(levels - 1);
+        [base, self.level_range[1].clamp(base, levels - 1)]
     }
 }
 

@@ -16,11 +16,28 @@ fn compile(stage: Stage, body: &str) -> Shader {
     glsl::compile(&Code::new("test.glsl", format!("#version 300 es\n{precisions}\n{body}")), stage).unwrap()
 }
 
+/// On a machine with no GPU, this needs Mesa's lavapipe.
+#[cfg(feature = "gpu")]
+fn gpu(stage: fragreel::gpu::Stage) -> fragreel::gpu::Gpu {
+    static GPU: std::sync::OnceLock<fragreel::gpu::Gpu> = std::sync::OnceLock::new();
+    GPU.get_or_init(|| fragreel::gpu::Gpu::open_any().unwrap()).clone().in_stage(stage)
+}
+
 /// Makes a test of each function on each device.
 macro_rules! on_each_device {
     ($($test:ident),* $(,)?) => {
         mod cpu {
             $(#[test] fn $test() { super::$test(&fragreel::draw::Cpu::new(fragreel::exec::Engine::Auto)) })*
+        }
+
+        #[cfg(feature = "gpu")]
+        mod gpu_compute {
+            $(#[test] fn $test() { super::$test(&crate::gpu(fragreel::gpu::Stage::Compute)) })*
+        }
+
+        #[cfg(feature = "gpu")]
+        mod gpu_fragment {
+            $(#[test] fn $test() { super::$test(&crate::gpu(fragreel::gpu::Stage::Fragment)) })*
         }
     };
 }

@@ -97,8 +97,10 @@ fn a_discarded_texel_keeps_what_it_had(device: &impl Device) {
 }
 
 fn an_endless_loop_is_named(device: &impl Device) {
-    let body = "void main() {\nfloat x = gl_FragCoord.x;\nwhile (x > 0.) x = 2. + sin(x);\ncolor = vec4(x); }";
-    match pixels(device, body, Alpha::Ignored, Size::new(64, 64)) {
+    // A long body, since lavapipe quietly leaves any loop after 65,535 rounds.
+    let steps = "x = 2. + sin(x);".repeat(100);
+    let body = format!("void main() {{\nfloat x = gl_FragCoord.x;\nwhile (x > 0.) {{ {steps} }}\ncolor = vec4(x); }}");
+    match pixels(device, &body, Alpha::Ignored, Size::new(2, 2)) {
         Err(Fault::Runaway { line, .. }) => assert_eq!(line.line, 5),
         other => panic!("{:?}", other.err()),
     }

@@ -19,7 +19,6 @@ crate::on_each_device!(
     cube_faces_lie_as_in_opengl,
     cube_maps_have_no_seams,
     srgb_is_decoded_before_filtering,
-    a_texel_center_reads_a_float_texel_exactly,
     a_missing_texture_is_opaque_black,
 );
 
@@ -217,7 +216,9 @@ fn srgb_is_decoded_before_filtering(device: &impl Device) {
     check(device, "sampler2D", &texture, LINEAR, &cases);
 }
 
-fn a_texel_center_reads_a_float_texel_exactly(device: &impl Device) {
+#[test]
+fn a_texel_center_reads_a_float_texel_exactly() {
+    let device = &Cpu::new(Engine::Auto);
     let state = texture(Shape::Flat, Format::Float, [1279, 1, 1], |x, _, _| if x % 2 == 0 { 1e9 } else { 0.125 });
     check(device, "sampler2D", &state, LINEAR, &[("texture(map, vec2(1001.5 / 1279., .5)).r", 0.125)]);
 }
