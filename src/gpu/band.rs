@@ -113,7 +113,7 @@ impl Job<'_> {
         let (sender, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffers.readable, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         queue.write_buffer(&buffers.uniforms, 0, bytemuck::cast_slice(&uniforms));
-        let submission_index = Some(queue.submit([encoder.finish()]));
+        let submission_index = Some(queue.submit([encoder.finish()]).ok_or_else(|| failure("it refused the work"))?);
         device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(failure)?;
         // Another thread's poll may be the one that reports the mapping.
         mapped.recv().map_err(failure)?.map_err(failure)?;

@@ -13,7 +13,7 @@ use fragreel::glsl::{self, Code, Shader, Stage};
 fn compile(stage: Stage, body: &str) -> Shader {
     let types = ["float", "int", "sampler3D", "sampler2DArray", "sampler2DShadow", "isampler2D"];
     let precisions = types.map(|name| format!("precision highp {name};")).concat();
-    glsl::compile(&Code::new("test.glsl", format!("#version 300 es\n{precisions}\n{body}")), stage).unwrap()
+    glsl::compile(&Code::new("test.glsl", &format!("#version 300 es\n{precisions}\n{body}")), stage).unwrap()
 }
 
 /// On a machine with no GPU, this needs Mesa's lavapipe.

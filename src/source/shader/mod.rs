@@ -25,25 +25,36 @@ use pointer::Pointer;
 pub use setup::{Dimensions, Edges, Sampling, Setup, Smoothing};
 use unit::Opening;
 
-use super::{Backend, Host, Options, Source};
+use super::{Host, Options, Source};
 use crate::draw::Cpu;
-use crate::exec::Engine;
-use crate::{Error, Result};
+use crate::Result;
 
 /// Compiles the shader at `path`, and loads what it reads.
 pub fn open(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Box<dyn Source>> {
     let opening = Opening { plan: &read_plan(path, options, setup, host)?, options, setup, host };
-    let engine = match options.backend {
-        Backend::Auto => Engine::Auto,
-        Backend::Jit => Engine::Jit,
-        Backend::JitAvx2 => Engine::JitAvx2,
-        Backend::Interpreter => Engine::Interpreter,
-        Backend::Gpu => return Err(Error::usage("this build has no GPU back end")),
-    };
+    let engine = options.backend.engine();
     if has_triangles(setup) {
-        return Ok(Box::new(MeshSource::new(Stages::compile(opening)?, engine, opening)?));
+        if engine.is_none() {
+            host.reporter.note("the GPU does not draw meshes, so this runs on the CPU");
+        }
+        return Ok(Box::new(MeshSource::new(Stages::compile(opening)?, engine.unwrap_or_default(), opening)?));
     }
-    Ok(Box::new(Passes::new(Cpu::new(engine), graph::compile(opening)?, opening)?))
+    match engine {
+        Some(engine) => Ok(Box::new(Passes::new(Cpu::new(engine), graph::compile(opening)?, opening)?)),
+        None => open_on_gpu(opening),
+    }
+}
+
+#[cfg(feature = "gpu")]
+fn open_on_gpu(opening: Opening<'_>) -> Result<Box<dyn Source>> {
+    let (graph, gpu) = (graph::compile(opening)?, crate::gpu::Gpu::open()?);
+    opening.host.reporter.note(format!("shading on {}", gpu.name()));
+    Ok(Box::new(Passes::new(gpu, graph, opening)?))
+}
+
+#[cfg(not(feature = "gpu"))]
+fn open_on_gpu(_: Opening<'_>) -> Result<Box<dyn Source>> {
+    Err(crate::Error::usage("this build has no GPU back end").hint("install fragreel with its `gpu` feature"))
 }
 
 /// Compiles the shader at `path`, and loads nothing.
