@@ -1,6 +1,5 @@
 //! Paints one band: tests triangles' samples in order, and keeps a list of the quads that are still to be shaded.
 
-use super::Batch;
 use super::clip::Corner;
 use super::coverage::{self, SUBPIXELS};
 use super::depth_stencil::Plane;
@@ -8,6 +7,7 @@ use super::fragment::Rules;
 use super::geometry::{Geometry, Item};
 use super::shading::{Lanes, Shading};
 use super::surface::Surface;
+use super::{Batch, Each};
 use crate::draw::{Command, Draw, Fault};
 
 /// Quads are shaded when this many wait: several layers of a wide band, and still within the cache.
@@ -60,15 +60,15 @@ impl Triangle {
     fn new(draw: &Draw, chunk: usize, item: Item, [a, b, c]: [Corner; 3]) -> Self {
         let area = coverage::double_area([a.position, b.position, c.position]);
         let scale = SUBPIXELS as f32 / area as f32;
-        let side = |to: Corner| [0, 1].map(|axis| (to.position[axis] - a.position[axis]) as f32 * scale);
+        let side = |to: Corner| [0, 1].each(|axis| (to.position[axis] - a.position[axis]) as f32 * scale);
         let ([bx, by], [cx, cy]) = (side(b), side(c));
         let weights = [[cy, -cx], [-by, bx]];
-        let slope = [0, 1].map(|axis| weights[0][axis] * (b.depth - a.depth) + weights[1][axis] * (c.depth - a.depth));
+        let slope = [0, 1].each(|axis| weights[0][axis] * (b.depth - a.depth) + weights[1][axis] * (c.depth - a.depth));
         let is_face = draw.topology.corners() == 3;
         let [factor, units] = if is_face { draw.state.polygon_offset } else { [0.0; 2] };
         let offset = factor * slope[0].abs().max(slope[1].abs()) + units * DEPTH_STEP;
         Self {
-            origin: a.position.map(|subpixels| subpixels as f32 / SUBPIXELS as f32),
+            origin: a.position.each(|subpixels| subpixels as f32 / SUBPIXELS as f32),
             depth: Plane { value: a.depth + offset, slope },
             weights,
             is_front: !is_face || (area < 0) == draw.state.front_is_clockwise,
@@ -101,7 +101,6 @@ impl Painter {
     ) -> Result<(), Fault> {
         for (chunk, geometry) in batch.geometry.iter().enumerate() {
             for &item in &geometry.bins[band].items {
-                let item = geometry.items[item as usize];
                 let draw = match &batch.stages.commands[item.command as usize] {
                     Command::Draw(draw) => draw,
                     Command::Clear(clear) => {
@@ -137,12 +136,12 @@ impl Painter {
         surface: &mut Surface,
     ) {
         let Some(Run { rules, .. }) = self.runs.last() else { return };
-        let corners = item.corners.map(|corner| geometry.corners[corner as usize]);
+        let corners = item.corners.each(|corner| geometry.corners[corner as usize]);
         let triangle = Triangle::new(draw, chunk, item, corners);
         let (index, before) = (self.triangles.len() as u32, self.quads.len());
         let tests_now = !rules.tests_late && !rules.tests.are_off();
         let is_shaded = rules.colors != 0 || rules.tests_late;
-        let (positions, area) = (corners.map(|corner| corner.position), rules.area.intersection(surface.rect));
+        let (positions, area) = (corners.each(|corner| corner.position), rules.area.intersection(surface.rect));
         coverage::for_each_quad::<SAMPLES>(positions, area, |x, y, mut coverage| {
             if tests_now {
                 let depths = triangle.depth.depths::<SAMPLES>(triangle.offset(x, y));
@@ -162,7 +161,7 @@ impl Painter {
         let columns = surface.width().div_ceil(2);
         self.hidden.clear();
         self.hidden.resize(columns * surface.height().div_ceil(2), 0);
-        let [left, bottom] = surface.rect.min.map(|edge| edge as usize);
+        let [left, bottom] = surface.rect.min.each(|edge| edge as usize);
         let mut end = self.quads.len();
         for run in self.runs.iter().rev() {
             // A late test writes depth whether or not its colour shows.

@@ -2,6 +2,7 @@
 
 use glam::Vec4;
 
+use super::Each;
 use super::surface::{byte_mask, write_masked};
 use crate::draw::{Blend, BlendFunction, Equation, Factor, Format, State, decode_texel, encode_texel};
 
@@ -43,7 +44,7 @@ impl Blend {
 /// Writes `color` to the samples of one pixel that `coverage` names.
 #[inline(always)]
 pub fn write_pixel(state: &State, format: Format, color: [u32; 4], coverage: u16, samples: &mut [u32]) {
-    let color = Vec4::from_array(color.map(f32::from_bits));
+    let color = Vec4::from_array(color.each(f32::from_bits));
     let blended =
         |old: &[u32], range: fn(Vec4) -> Vec4| match state.blend.as_ref().filter(|_| format != Format::Integer) {
             Some(blend) => blend.apply(range(color), decode_texel(format, old), range(blend.constant)),
@@ -52,7 +53,7 @@ pub fn write_pixel(state: &State, format: Format, color: [u32; 4], coverage: u16
     let is_covered = |sample: &usize| coverage >> sample & 1 == 1;
     if format.words() == 4 {
         for (_, old) in samples.as_chunks_mut().0.iter_mut().enumerate().filter(|(sample, _)| is_covered(sample)) {
-            write_masked(old, blended(old, |color| color).to_array().map(f32::to_bits), state.color_mask);
+            write_masked(old, blended(old, |color| color).to_array().each(f32::to_bits), state.color_mask);
         }
         return;
     }

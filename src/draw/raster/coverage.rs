@@ -3,8 +3,11 @@
 //! A quad's coverage has `SAMPLES` bits for each of its pixels: bottom left, bottom right, top left, top right. They
 //! are tested four at a time: the whole quad with one sample a pixel, and one pixel with four.
 
+use std::hint::select_unpredictable;
+
 use wide::i32x4;
 
+use super::Each;
 use crate::draw::Rect;
 
 /// Vertices snap to this many steps a pixel, as on GPUs.
@@ -33,8 +36,8 @@ pub fn bounds([a, b, c]: [[i32; 2]; 3], samples: usize) -> Rect {
     let margin = if samples == 1 { SUBPIXELS / 2 } else { SUBPIXELS_AN_EIGHTH };
     let pixel = |subpixels: i32| subpixels.div_euclid(SUBPIXELS);
     Rect {
-        min: [0, 1].map(|axis| pixel(a[axis].min(b[axis]).min(c[axis]) + margin - 1)),
-        max: [0, 1].map(|axis| pixel(a[axis].max(b[axis]).max(c[axis]) - margin) + 1),
+        min: [0, 1].each(|axis| pixel(a[axis].min(b[axis]).min(c[axis]) + margin - 1)),
+        max: [0, 1].each(|axis| pixel(a[axis].max(b[axis]).max(c[axis]) - margin) + 1),
     }
 }
 
@@ -52,7 +55,7 @@ impl Edge {
     fn new<const SAMPLES: usize>(from: [i32; 2], to: [i32; 2], sign: i32) -> Self {
         let slope @ [across, up] = [sign * (from[1] - to[1]), sign * (to[0] - from[0])];
         // Of two triangles that share an edge, the one to its right, or above it, has the samples on it.
-        let owns_samples = across > 0 || (across == 0 && up > 0);
+        let owns_samples = (across > 0) | ((across == 0) & (up > 0));
         let exact = -i64::from(across) * i64::from(from[0]) - i64::from(up) * i64::from(from[1]);
         let at_origin = (exact - i64::from(!owns_samples)) >> SUBPIXELS_AN_EIGHTH.ilog2();
         let [xs, ys] = pattern(SAMPLES);
@@ -83,10 +86,11 @@ pub fn for_each_quad<const SAMPLES: usize>(positions: [[i32; 2]; 3], area: Rect,
     };
     let ([a, b, c], sign) = (positions, double_area(positions).signum() as i32);
     let Rect { min, max } = bounds(positions, SAMPLES).intersection(area);
-    if sign == 0 {
+    if sign == 0 || (Rect { min, max }).is_empty() {
         return;
     }
     let edges = [Edge::new::<SAMPLES>(a, b, sign), Edge::new::<SAMPLES>(b, c, sign), Edge::new::<SAMPLES>(c, a, sign)];
+    let mut touched = [(0, 0, 0); (BLOCK * BLOCK / 4) as usize];
     let is_large = max[0] - min[0] > BLOCK;
     for bottom in steps(min[1] & !1, max[1], BLOCK) {
         for left in steps(min[0] & !1, max[0], BLOCK) {
@@ -99,18 +103,21 @@ pub fn for_each_quad<const SAMPLES: usize>(positions: [[i32; 2]; 3], area: Rect,
                 continue;
             }
             let is_covered = is_large && (0..3).all(|edge| extreme(edge, i32::min) >= 0);
-            for y in steps(bottom, max[1].min(bottom + BLOCK), 2) {
-                let rows = within(y, 1, [bits([0, 1]), bits([2, 3])]);
-                for x in steps(left, max[0].min(left + BLOCK), 2) {
-                    let mut coverage = rows & within(x, 0, [bits([0, 2]), bits([1, 3])]);
-                    if !is_covered {
-                        coverage &= !missed::<SAMPLES>(&edges, corner, x - left, y - bottom);
-                    }
-                    if coverage != 0 {
-                        visit(x, y, coverage);
-                    }
+            // Whether a small triangle touches a quad cannot be predicted, so they are listed without a branch.
+            let (right, top) = (max[0].min(left + BLOCK), max[1].min(bottom + BLOCK));
+            let (mut x, mut y, mut count) = (left, bottom, 0);
+            while y < top {
+                let mut coverage =
+                    within(x, 0, [bits([0, 2]), bits([1, 3])]) & within(y, 1, [bits([0, 1]), bits([2, 3])]);
+                if !is_covered {
+                    coverage &= !missed::<SAMPLES>(&edges, corner, x - left, y - bottom);
                 }
+                touched[count % touched.len()] = (x, y, coverage);
+                count += usize::from(coverage != 0);
+                let ends_row = x + 2 >= right;
+                (x, y) = (select_unpredictable(ends_row, left, x + 2), y + 2 * i32::from(ends_row));
             }
+            touched[..count].iter().for_each(|&(x, y, coverage)| visit(x, y, coverage));
         }
     }
 }

@@ -2,6 +2,7 @@
 
 use wide::{f32x4, i32x4};
 
+use super::Each;
 use super::coverage::{EIGHTHS, pattern};
 use super::surface::{Layout, Surface};
 use crate::draw::{DepthTest, State, StencilOp, StencilTest};
@@ -23,8 +24,7 @@ impl Plane {
     /// At a quad's samples, in the order of its coverage; `corner` is the quad's, from the triangle's.
     #[inline(always)]
     pub fn depths<const SAMPLES: usize>(&self, corner: [f32; 2]) -> [f32x4; SAMPLES] {
-        let [xs, ys] =
-            pattern(SAMPLES).map(|axis| f32x4::from_array(axis.map(|eighths| eighths as f32 / EIGHTHS as f32)));
+        let [xs, ys] = pattern(SAMPLES).each(|axis| f32x4::from_array(axis.each(|at| at as f32 / EIGHTHS as f32)));
         let first = self.at(xs + corner[0], ys + corner[1]);
         let [across, up] = self.slope;
         let rises = [0.0, across, up, across + up];

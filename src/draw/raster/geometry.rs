@@ -3,12 +3,12 @@
 use glam::{IVec2, Vec2};
 use smallvec::SmallVec;
 
-use super::BAND_ROWS;
 use super::assembly::Chunk;
 use super::clip::{Corner, NOT_FINITE, Projection};
 use super::coverage::{self, SUBPIXELS};
 use super::surface::Layout;
 use super::vertex::Vertices;
+use super::{BAND_ROWS, Each};
 use crate::draw::{Command, Draw, Fault, Rect, State};
 
 /// In the pixels that shaders see: what desktop browsers allow.
@@ -20,7 +20,6 @@ const WIDEST_REACH: f32 = 4096.0;
 pub struct Geometry {
     pub corners: Vec<Corner>,
     pub varyings: Vec<f32>,
-    pub items: Vec<Item>,
     pub bins: Vec<Bin>,
 }
 
@@ -33,7 +32,7 @@ pub struct Item {
 
 #[derive(Clone)]
 pub struct Bin {
-    pub items: Vec<u32>,
+    pub items: Vec<Item>,
     pub columns: [i32; 2],
 }
 
@@ -79,10 +78,9 @@ impl Geometry {
             return;
         }
         for bin in &mut self.bins[bounds.min[1] as usize / BAND_ROWS..(bounds.max[1] as usize).div_ceil(BAND_ROWS)] {
-            bin.items.push(self.items.len() as u32);
+            bin.items.push(item);
             bin.columns = [bin.columns[0].min(bounds.min[0]), bin.columns[1].max(bounds.max[0])];
         }
-        self.items.push(item);
     }
 }
 
@@ -149,7 +147,7 @@ impl Primitives<'_> {
 
     #[inline(always)]
     fn positions(&self, corners: [u32; 3]) -> [[i32; 2]; 3] {
-        corners.map(|corner| self.geometry.corners[corner as usize].position)
+        corners.each(|corner| self.geometry.corners[corner as usize].position)
     }
 
     #[inline(always)]
@@ -197,7 +195,7 @@ impl Primitives<'_> {
         const SIDES: [Vec2; 4] = [Vec2::new(-1.0, 1.0), Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0)];
         let size = if size.is_nan() { POINT_SIZES[0] } else { size.clamp(POINT_SIZES[0], POINT_SIZES[1]) };
         let reach = 0.5 * size / self.draw.state.frag_coord_scale;
-        self.add_strip(SIDES.map(|side| (center, side * reach)));
+        self.add_strip(SIDES.each(|side| (center, side * reach)));
         let layout = self.draw.program.varyings;
         if layout.point_coord > 0 {
             let Geometry { corners, varyings, .. } = self.geometry;

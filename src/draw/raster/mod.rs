@@ -31,6 +31,18 @@ use surface::{Layout, Surface};
 /// The rows in a band. Its samples then stay in the second-level cache, and few small triangles lie in two.
 const BAND_ROWS: usize = 16;
 
+/// An array's `map` is not marked for inlining, and a call to it costs more than a quad's arithmetic.
+trait Each<T, const N: usize> {
+    fn each<U>(self, change: impl Fn(T) -> U) -> [U; N];
+}
+
+impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
+    #[inline(always)]
+    fn each<U>(self, change: impl Fn(T) -> U) -> [U; N] {
+        std::array::from_fn(|index| change(self[index]))
+    }
+}
+
 /// Runs the commands in order. A colour attachment that the fragment shader does not write is left alone.
 pub fn render(target: Target, commands: &[Command]) -> Result<(), Fault> {
     let Some(layout) = layout_of(&target)? else { return Ok(()) };

@@ -2,6 +2,7 @@
 
 use wide::f32x4;
 
+use super::Each;
 use super::band::{Quad, Triangle};
 use super::blend::write_pixel;
 use super::depth_stencil::{Plane, lanes};
@@ -122,11 +123,12 @@ impl Shading<'_> {
             |row: &mut Row, value: f32x4| row.0[lane..lane + 4].copy_from_slice(&bytemuck::cast::<_, [u32; 4]>(value));
         let triangle = &self.triangles[quad.triangle as usize];
         let geometry = &self.geometry[triangle.chunk as usize];
-        let corners = triangle.corners.map(|corner| &geometry.corners[corner as usize]);
-        let (centers, offset) = (packing.centers.map(f32x4::from_array), triangle.offset(quad.x.into(), quad.y.into()));
+        let corners = triangle.corners.each(|corner| &geometry.corners[corner as usize]);
+        let (centers, offset) =
+            (packing.centers.each(f32x4::from_array), triangle.offset(quad.x.into(), quad.y.into()));
         let (x, y) = (centers[0] + offset[0], centers[1] + offset[1]);
-        let [second, third] = triangle.weights.map(|slope| Plane { value: 0.0, slope }.at(x, y));
-        let [a, b, c] = corners.map(|corner| corner.inverse_w);
+        let [second, third] = triangle.weights.each(|slope| Plane { value: 0.0, slope }.at(x, y));
+        let [a, b, c] = corners.each(|corner| corner.inverse_w);
         let inverse_w = second * (b - a) + third * (c - a) + a;
         let (builtins, inputs) = inputs.split_at_mut(rows::FIRST_VARYING);
         if self.stage.reads_builtins {
@@ -139,7 +141,7 @@ impl Shading<'_> {
         let w = f32x4::ONE / inverse_w;
         let (second, third) = (second * b * w, third * c * w);
         let layout = self.draw.program.varyings;
-        let [a, b, c] = corners.map(|corner| &geometry.varyings[corner.varyings as usize..][..layout.all]);
+        let [a, b, c] = corners.each(|corner| &geometry.varyings[corner.varyings as usize..][..layout.all]);
         for (row, ((&a, &b), &c)) in inputs[..layout.smooth].iter_mut().zip(a.iter().zip(b).zip(c)) {
             store(row, second * (b - a) + third * (c - a) + a);
         }
@@ -152,7 +154,7 @@ impl Shading<'_> {
     fn test_late<const SAMPLES: usize>(&self, lanes: &mut Lanes, surface: &mut Surface) {
         for (quad, first, set) in &mut lanes.quads {
             let pixel_lanes = PACKINGS[usize::from(*set)].lanes;
-            let output = |row: usize| pixel_lanes.map(|lane| lanes.outputs[row].0[usize::from(*first + lane)]);
+            let output = |row: usize| pixel_lanes.each(|lane| lanes.outputs[row].0[usize::from(*first + lane)]);
             for (pixel, discarded) in output(rows::DISCARDED).into_iter().enumerate() {
                 quad.coverage &= !((discarded as u16 * ((1 << SAMPLES) - 1)) << (SAMPLES * pixel));
             }
@@ -190,7 +192,7 @@ impl Shading<'_> {
             }
             let stride = SAMPLES * format.words();
             filled.for_each_pixel::<SAMPLES>(surface.rect, |pixel, lane, coverage| {
-                let color = [0, 1, 2, 3].map(|channel| channels[channel].0[lane]);
+                let color = [0, 1, 2, 3].each(|channel| channels[channel].0[lane]);
                 write_pixel(&self.draw.state, *format, color, coverage, &mut words[pixel * stride..][..stride]);
             });
         }
@@ -201,7 +203,7 @@ impl Lanes {
     /// Visits each covered pixel's place in `rect`, its lane and its coverage.
     #[inline(always)]
     fn for_each_pixel<const SAMPLES: usize>(&self, rect: crate::draw::Rect, mut visit: impl FnMut(usize, usize, u16)) {
-        let (width, [left, bottom]) = ((rect.max[0] - rect.min[0]) as usize, rect.min.map(|edge| edge as usize));
+        let (width, [left, bottom]) = ((rect.max[0] - rect.min[0]) as usize, rect.min.each(|edge| edge as usize));
         for &(quad, first, set) in &self.quads {
             let packing = &PACKINGS[usize::from(set)];
             let corner = (usize::from(quad.y) - bottom) * width + usize::from(quad.x) - left;

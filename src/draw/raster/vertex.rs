@@ -2,6 +2,7 @@
 
 use glam::Vec4;
 
+use super::Each;
 use super::assembly::Piece;
 use crate::draw::kernels::{Textures, with_workspace};
 use crate::draw::program::rows;
@@ -48,7 +49,8 @@ impl Vertices {
             let (fixed, own) = self.outputs.split_at(rows::FIRST_VARYING);
             let float = |row: usize, lane: usize| f32::from_bits(fixed[row].0[lane]);
             let lanes = 0..names.len();
-            self.positions.extend(lanes.clone().map(|lane| Vec4::from_array([0, 1, 2, 3].map(|row| float(row, lane)))));
+            self.positions
+                .extend(lanes.clone().map(|lane| Vec4::from_array([0, 1, 2, 3].each(|row| float(row, lane)))));
             self.point_sizes.extend(lanes.clone().map(|lane| float(rows::POINT_SIZE, lane)));
             lanes.for_each(|lane| varyings.extend(own[..stride].iter().map(|row| f32::from_bits(row.0[lane]))));
         }

@@ -26,8 +26,8 @@ pub use setup::{Dimensions, Edges, Sampling, Setup, Smoothing};
 use unit::Opening;
 
 use super::{Host, Options, Source};
-use crate::draw::Cpu;
 use crate::Result;
+use crate::draw::Cpu;
 
 /// Compiles the shader at `path`, and loads what it reads.
 pub fn open(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Box<dyn Source>> {
