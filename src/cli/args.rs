@@ -89,7 +89,7 @@ pub enum Command {
     /// Write a starter shader and its preset
     New {
         /// NAME.frag and NAME.toml are written
-        #[arg(default_value = "shader")]
+        #[arg(default_value = super::starter::DEFAULT_NAME)]
         name: PathBuf,
     },
     /// Print the JSON Schema of presets, for editors
@@ -112,14 +112,15 @@ pub struct Request {
 
 pub fn command() -> clap::Command {
     Arguments::command().mut_subcommands(|command| {
-        let mut heading = None;
+        let (mut heading, exports) = (None, !["check", "test", "preview"].contains(&command.get_name()));
         command.mut_args(|argument| {
             if argument.is_positional() {
                 return argument;
             }
             let first_under = HEADINGS.iter().find(|(first, _)| argument.get_id() == first);
             heading = first_under.map(|&(_, heading)| heading).or(heading);
-            let argument = argument.help_heading(heading);
+            let is_moot = !exports && heading == Some("Output");
+            let argument = argument.help_heading(heading).hide(is_moot);
             // A switch that a preset may have turned on: `--color` alone, or `--color=false`.
             if argument.get_value_names().is_some_and(|names| names == ["BOOL"]) {
                 return argument

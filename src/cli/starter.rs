@@ -1,6 +1,6 @@
 //! `new`: a shader and a preset to start from.
 
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use serde_json::json;
 
@@ -8,6 +8,8 @@ use super::console::Console;
 use crate::encode::write_file;
 use crate::source::Message;
 use crate::{Error, Result};
+
+pub const DEFAULT_NAME: &str = "shader";
 
 const SHADER: &str = "\
 #version 300 es
@@ -41,6 +43,8 @@ uColor = [0.4, 0.7, 1.0]
 ";
 
 pub fn write(name: &Path, console: &Console) -> Result<()> {
+    let is_folder = name.is_dir() || name.to_string_lossy().ends_with(is_separator);
+    let name = &if is_folder { name.join(DEFAULT_NAME) } else { name.to_owned() };
     let has_ending =
         name.extension().is_some_and(|ending| ["frag", "glsl", "toml"].iter().any(|known| ending == *known));
     let stem = if has_ending { name.with_extension("") } else { name.to_owned() };

@@ -141,7 +141,7 @@ pub struct Job {
     /// A vertex shader
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub vertex: Option<PathBuf>,
-    /// What to draw the shader on: torus, sphere, cube, plane or an OBJ file. A preset's [mesh] adds camera and spin
+    /// What to draw the shader on: torus, sphere, cube, plane or an OBJ file. A preset can add a camera and spin
     #[cfg_attr(feature = "cli", arg(long, value_name = "SHAPE", value_parser = default_mesh))]
     pub mesh: Option<Mesh>,
     /// The pointer, from 0 to 1 from the top left; a third number is 1 while its button is down. Takes keyframes

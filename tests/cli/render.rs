@@ -163,6 +163,8 @@ fn new_writes_a_shader_that_renders_and_overwrites_nothing() {
     sandbox.write("my ball.frag", "mine");
     assert_contains(&sandbox.fails(1, "new 'my ball'"), "exists already");
     assert_eq!(sandbox.text("my ball.frag"), "mine");
+    sandbox.ok("new week2/");
+    assert_eq!(sandbox.list("week2"), ["shader.frag", "shader.toml"]);
 }
 
 #[test]
