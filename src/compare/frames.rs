@@ -6,8 +6,9 @@ use std::path::{Path, PathBuf};
 
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
-use image::{AnimationDecoder, DynamicImage, ImageDecoder, ImageFormat, ImageReader, Limits, RgbaImage};
+use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 
+use crate::draw::decode_image;
 use crate::frame::{Image, Size};
 use crate::{Error, Result};
 
@@ -62,7 +63,7 @@ impl Iterator for Frames {
                     let seconds = f64::from(milliseconds) / f64::from(parts) / 1000.0;
                     // As browsers play it.
                     let seconds = if *format == ImageFormat::Gif && seconds < 0.02 { 0.1 } else { seconds };
-                    Still { image: convert(frame.into_buffer()), file: None, seconds: Some(seconds) }
+                    Still { image: frame.into_buffer().into(), file: None, seconds: Some(seconds) }
                 })
             }
         })
@@ -77,12 +78,12 @@ impl Still {
 
 /// Any depth and kind of colour becomes 8-bit RGBA.
 pub fn read_image(path: &Path) -> Result<Image> {
-    let decoder = checked(path, reader(path)?.into_decoder().map_err(|cause| unreadable(path, cause))?)?;
-    if decoder.color_type() != image::ColorType::Rgb8 {
-        let image = DynamicImage::from_decoder(decoder).map_err(|cause| unreadable(path, cause))?;
-        return Ok(convert(image.into_rgba8()));
-    }
+    let png = PngDecoder::new(reader(path)?.into_inner()).ok();
+    let Some(decoder) = png.filter(|decoder| decoder.color_type() == image::ColorType::Rgb8) else {
+        return decode_image(&fs::read(path).map_err(|cause| Error::io("read", path, cause))?, path.display());
+    };
     // The usual case is widened in place: for a large image, a second buffer costs as much as decoding does.
+    let decoder = checked(path, decoder)?;
     let (width, height) = decoder.dimensions();
     let mut image = Image::new(Size::new(width, height));
     let (area, bytes) = (image.size().area(), image.pixels_mut().as_flattened_mut());
@@ -98,11 +99,7 @@ pub fn read_image(path: &Path) -> Result<Image> {
 }
 
 fn reader(path: &Path) -> Result<ImageReader<BufReader<File>>> {
-    let opened = ImageReader::open(path).and_then(ImageReader::with_guessed_format);
-    let mut reader = opened.map_err(|cause| Error::io("read", path, cause))?;
-    // The limits on sizes stand in for them.
-    reader.limits(Limits::no_limits());
-    Ok(reader)
+    ImageReader::open(path).and_then(ImageReader::with_guessed_format).map_err(|cause| Error::io("read", path, cause))
 }
 
 fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
@@ -111,13 +108,7 @@ fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
 }
 
 fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::failed(format!("cannot read {} as an image: {cause}", path.display()))
-}
-
-fn convert(image: RgbaImage) -> Image {
-    let size = Size::new(image.width(), image.height());
-    let pixels = bytemuck::try_cast_vec(image.into_raw()).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
-    Image::from_pixels(size, pixels)
+    Error::failed(format!("cannot read the image {}: {cause}", path.display()))
 }
 
 /// A file's name around its last number, so that frame 10 sorts after frame 9.

@@ -23,11 +23,13 @@ pub fn decode_dynamic(bytes: &[u8], name: impl Display) -> Result<DynamicImage> 
 
 /// The same in 8 bits.
 pub fn decode_image(bytes: &[u8], name: impl Display) -> Result<Image> {
-    let image = decode_dynamic(bytes, name)?;
-    let size = Size::new(image.width(), image.height());
-    let bytes = image.into_rgba8().into_raw();
-    Ok(Image::from_pixels(
-        size,
-        bytemuck::try_cast_vec(bytes).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec()),
-    ))
+    Ok(decode_dynamic(bytes, name)?.into_rgba8().into())
+}
+
+impl From<image::RgbaImage> for Image {
+    fn from(image: image::RgbaImage) -> Self {
+        let size = Size::new(image.width(), image.height());
+        let pixels = bytemuck::try_cast_vec(image.into_raw()).unwrap_or_else(|(_, bytes)| bytes.as_chunks().0.to_vec());
+        Self::from_pixels(size, pixels)
+    }
 }

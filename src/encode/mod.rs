@@ -17,8 +17,9 @@ use std::ops::Range;
 use std::str::FromStr;
 use std::sync::Arc;
 
-pub use self::gif::GifEncoder;
+pub use self::gif::{GifEncoder, Overrun};
 pub use self::png::{encode_png, write_png};
+pub(crate) use staged::Output;
 pub use staged::{discard_unfinished, write_file};
 pub use target::{Format, Target};
 
@@ -181,6 +182,6 @@ pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Box<dyn Si
         Format::Raw => Box::new(stream::Raw::open(target)?),
         Format::Txt => Box::new(stream::Txt::open(target)?),
         Format::Cast => Box::new(stream::Cast::open(target, clip)?),
-        format @ Format::Sheet => return Err(Error::failed(format!("{format} is not written yet"))),
+        Format::Sheet => Box::new(png::Sheet::open(target, clip)?),
     })
 }

@@ -99,9 +99,9 @@ impl Drop for Stage {
 }
 
 /// The bytes of one output. Standard output, pipes and devices take them at once; a file, at `commit`.
-pub(super) struct Output {
+pub(crate) struct Output {
     shown: PathBuf,
-    writer: BufWriter<Box<dyn Write + Send>>,
+    writer: BufWriter<Box<dyn Write + Send + Sync>>,
     staged: Option<(Stage, PathBuf)>,
     bytes: u64,
 }

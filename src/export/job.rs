@@ -55,6 +55,9 @@ pub struct Job {
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     #[serde(deserialize_with = "spelling::plain")]
     pub quality: Option<u32>,
+    /// The most that a GIF may take, as in 8MB. Quality is given up first, then frame rate, then size
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BYTES"))]
+    pub max_size: Option<ByteSize>,
     /// How often an animation plays: a number, or forever [default: forever]
     #[cfg_attr(feature = "cli", arg(long, value_name = "N"))]
     pub repeat: Option<Repeat>,
@@ -76,6 +79,12 @@ pub struct Job {
     #[cfg_attr(feature = "cli", arg(long, value_name = "RATE"))]
     #[serde(deserialize_with = "spelling::plain")]
     pub fps: Option<f64>,
+    /// Make any clip loop, by fading its end into its start for this long
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SECONDS"))]
+    pub crossfade: Option<Seconds>,
+    /// Make any clip loop, by playing it forwards and then backwards
+    #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
+    pub bounce: Option<bool>,
 
     /// In pixels; a width alone keeps the proportions
     #[cfg_attr(feature = "cli", arg(long, value_name = "WxH"))]
@@ -264,6 +273,9 @@ impl Job {
         if self.duration.is_some() || self.frames.is_some() {
             (base.duration, base.frames) = (None, None);
         }
+        if self.crossfade.is_some() || self.bounce == Some(true) {
+            (base.crossfade, base.bounce) = (None, None);
+        }
         if !self.output.is_empty() {
             base.format = None;
         } else if let Some(format) = self.format {
@@ -277,7 +289,7 @@ impl Job {
         let only_shape =
             self.mesh.as_ref().is_some_and(|mesh| *mesh == Mesh { shape: mesh.shape.clone(), ..Mesh::default() });
         layer!(self over base;
-            input extends output_dir format quality repeat title start duration frames fps size background samples
+            input extends output_dir format quality max_size crossfade bounce repeat title start duration frames fps size background samples
             motion_blur mode grid ramp theme color font font_size dialect vertex mouse date assets feedback_rate root canvas seed
             script_timeout script_memory console backend threads shard;
             output #[cfg(feature = "page")] map #[cfg(feature = "page")] click #[cfg(feature = "page")] field
@@ -332,6 +344,7 @@ impl Job {
             ("start", seconds(self.start), -LATEST..=LATEST),
             ("duration", duration, 0.001..=LATEST),
             ("frames", self.frames.map(|frames| frames as f64), 1.0..=MAX_FRAMES as f64),
+            ("crossfade", seconds(self.crossfade), 0.0..=LATEST),
             ("fps", self.fps, 0.01..=1000.0),
             ("feedback-rate", self.feedback_rate, 0.01..=10_000.0),
             ("quality", self.quality.map(f64::from), 1.0..=100.0),
@@ -356,6 +369,9 @@ impl Job {
         }
         if self.duration.is_some() && self.frames.is_some() {
             return wrong("frames", "give `duration` or `frames`, not both".to_owned());
+        }
+        if self.crossfade.is_some() && self.bounce == Some(true) {
+            return wrong("bounce", "give `crossfade` or `bounce`, not both".to_owned());
         }
         // A little way outside the picture is a place too; far outside, the numbers must be pixels.
         let is_pointer = |value: &[f64]| matches!(value.len(), 2 | 3) && value.iter().all(|share| share.abs() <= 4.0);

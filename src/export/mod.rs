@@ -3,8 +3,10 @@
 mod assemble;
 mod average;
 pub mod batch;
+mod fit;
 mod input;
 mod job;
+mod looping;
 mod preset;
 mod reel;
 pub mod reference;

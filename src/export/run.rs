@@ -5,8 +5,10 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::fit::fit;
+use super::looping::Looped;
 use super::timing::Timing;
-use super::{Forms, Job, Reel};
+use super::{ByteSize, Forms, Job, Reel};
 use crate::encode::{self, Clip, Format, Frame, Sink, Target};
 use crate::source::{Files, Host, Source};
 use crate::{Error, Result};
@@ -74,7 +76,15 @@ impl Job {
         refuse_to_overwrite(&targets, &host.files)?;
         let is_text = |target: &Target| target.format().is_text();
         let forms = Forms { picture: !targets.iter().all(is_text), text: targets.iter().any(is_text) };
-        let (reel, timing) = (Reel::new(source, self, forms, &host.files)?, Timing::new(self, source)?);
+        let limit = |target: &Target| self.max_size.filter(|_| target.format() == Format::Gif);
+        if self.max_size.is_some() && targets.iter().all(|target| limit(target).is_none()) {
+            return Err(Error::usage("`max-size` is for GIFs, and no output is one"));
+        }
+        let timing = Timing::new(self, source, &host.reporter)?;
+        let looped = Looped::new(self, source, timing.timeline_for(Format::Raw, &host.reporter)?, &host.reporter)?;
+        let (source, timing) =
+            looped.as_ref().map_or((source, timing), |looped| (looped, timing.of_loop(looped.info())));
+        let reel = Reel::new(source, self, forms, &host.files)?;
         if self.frames.is_some_and(|frames| frames > 1) && targets.iter().all(|target| target.format() == Format::Png) {
             host.reporter.warn("a .png holds the first frame alone: write to folder/ or name_%04d.png for them all");
         }
@@ -82,13 +92,23 @@ impl Job {
         let open = |target: &Target| {
             let mut clip = reel.clip(timing.timeline_for(target.format(), &host.reporter)?);
             clip.part = self.shard.map_or(clip.part, |shard| shard.part(clip.timeline.frames));
+            if let Some(ByteSize(limit)) = limit(target).filter(|_| clip.part.len() == clip.timeline.frames) {
+                let (clip, fitted) = fit(self, source, target, &clip, limit, host)?;
+                return Ok(Output { target: target.clone(), frames_left: 0, clip, sink: Box::new(fitted) });
+            }
             let sink = encode::open(target, &clip, self.encoding())?;
             Ok(Output { target: target.clone(), frames_left: clip.part.len(), clip, sink })
         };
-        let mut outputs = targets.iter().map(open).collect::<Result<Vec<_>>>()?;
+        // Fitting takes whole exports of its own, so any other output that cannot be written is found first.
+        let (plain, fitted): (Vec<_>, Vec<_>) = targets.iter().partition(|target| limit(target).is_none());
+        let mut outputs = plain.into_iter().chain(fitted).map(open).collect::<Result<Vec<_>>>()?;
         outputs.sort_by(|a, b| a.clip.timeline.fps.total_cmp(&b.clip.timeline.fps));
         for group in outputs.chunk_by_mut(Output::keeps_pace_with) {
-            let longest = group.iter().max_by_key(|output| output.frames_left).expect("no group is empty").clip.clone();
+            let unfinished = group.iter().filter(|output| output.frames_left > 0);
+            let Some(longest) = unfinished.max_by_key(|output| output.frames_left).map(|output| output.clip.clone())
+            else {
+                continue;
+            };
             reel.stream(&longest, &host.reporter, |frames| group.par_iter_mut().try_for_each(|out| out.write(frames)))?;
         }
 
@@ -116,7 +136,7 @@ impl Job {
         Ok(())
     }
 
-    fn encoding(&self) -> encode::Options {
+    pub(super) fn encoding(&self) -> encode::Options {
         let default = encode::Options::default();
         encode::Options {
             quality: self.quality.map_or(default.quality, |quality| quality as f32),

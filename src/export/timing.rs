@@ -1,8 +1,9 @@
 //! A job's timeline, from what was asked for and what the source and the format allow.
 
+use super::looping::find_period;
 use super::{Job, Length};
 use crate::encode::Format;
-use crate::frame::Timeline;
+use crate::frame::{Moment, Timeline};
 use crate::source::{Info, Reporter, Source};
 use crate::{Error, Result};
 
@@ -27,7 +28,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn new(job: &Job, source: &dyn Source) -> Result<Self> {
+    pub fn new(job: &Job, source: &dyn Source, reporter: &Reporter) -> Result<Self> {
         let info = source.info();
         let start = job.start.map_or(info.start, |start| start.0);
         if start < 0.0 && info.stateful {
@@ -39,11 +40,19 @@ impl Timing {
             (_, Some(Length::Seconds(seconds)), _) => (seconds, false),
             _ if info.still => (1.0 / fps, false),
             (_, Some(Length::Loop), Some(period)) => (period, true),
-            (_, Some(Length::Loop), None) => return Err(Error::failed("the period of this source is not known")),
+            (_, Some(Length::Loop), None) => {
+                let picture = job.size.map_or(Ok(info.size), |size| size.resolve(info.size))?;
+                (find_period(source, picture, Moment { time: start, fps }, reporter)?, true)
+            }
             (_, None, Some(period)) if period <= LONGEST_DEFAULT_PERIOD => (period, job.fps.is_none()),
             (_, None, _) => (DEFAULT_SECONDS, false),
         };
         Ok(Self { start, fps, seconds, loops, explicit: job.frames.is_some() || job.duration.is_some() })
+    }
+
+    /// One period of a source that has been made to loop.
+    pub fn of_loop(self, info: &Info) -> Self {
+        Self { start: info.start, seconds: info.period.unwrap_or(self.seconds), loops: true, ..self }
     }
 
     pub fn timeline_for(self, format: Format, reporter: &Reporter) -> Result<Timeline> {
@@ -61,8 +70,8 @@ impl Timing {
         let mut fps = self.fps.min(highest);
         let mut frames = (self.seconds * fps).round().max(1.0);
         if self.loops {
-            frames = frames.min((self.seconds * highest).floor()).max(1.0);
-            fps = frames / self.seconds;
+            frames = frames.min((self.seconds * highest + 1e-6).floor()).max(1.0);
+            fps = (frames / self.seconds).min(highest);
         }
         if frames > MAX_FRAMES as f64 {
             let seconds = self.seconds;
@@ -75,7 +84,7 @@ impl Timing {
 impl Job {
     /// The frames that it asks of this source, in a format with no limits of its own.
     pub fn timeline(&self, source: &dyn Source, reporter: &Reporter) -> Result<Timeline> {
-        Timing::new(self, source)?.timeline_for(Format::Raw, reporter)
+        Timing::new(self, source, reporter)?.timeline_for(Format::Raw, reporter)
     }
 }
 

@@ -53,7 +53,7 @@ impl Font {
     }
 
     /// The glyph's coverage of each pixel of a cell, from 0 to 1.
-    pub(super) fn coverage(&self, symbol: char, size: f32) -> Result<Vec<f32>> {
+    pub(crate) fn coverage(&self, symbol: char, size: f32) -> Result<Vec<f32>> {
         let cell = self.cell(size);
         let mut coverage = vec![0.0; cell.area()];
         if symbol == ' ' {

@@ -63,7 +63,7 @@ pub fn code(plan: &Plan, table: Vec<Color>) -> Patch {
         }
     }
     let last = coder.phrase.expect("a region is not empty");
-    Patch { table, lzw: coder.writer.finish(last), is_blank: false }
+    Patch { table, lzw: coder.writer.finish(last), is_blank: false, is_exact: true }
 }
 
 /// Pixels that are compared to choose how a phrase starts.

@@ -17,6 +17,7 @@ use super::staged::Output;
 use super::{Clip, Format, Frame, Options, Sink, Target, Written};
 use crate::Result;
 use container::Container;
+pub use container::Overrun;
 use exact::MOST_COLORS;
 use plan::{Plan, Planner};
 use shots::{Shot, Shots};
@@ -35,6 +36,7 @@ struct Patch {
     lzw: Vec<u8>,
     /// It changes nothing.
     is_blank: bool,
+    is_exact: bool,
 }
 
 /// Turns frames into a GIF's bytes, in memory.
@@ -60,6 +62,21 @@ impl GifEncoder {
         }
     }
 
+    /// Does not keep colours exact, however few they are.
+    pub fn lossy(self) -> Self {
+        Self { colors: None, ..self }
+    }
+
+    /// Has it look out for an [`Overrun`].
+    pub fn limited(mut self, bytes: u64) -> Self {
+        self.container.limit = bytes;
+        self
+    }
+
+    pub fn overrun(&self) -> Option<Overrun> {
+        self.container.overrun
+    }
+
     /// Takes the next frames, and returns the next bytes of the file.
     pub fn write(&mut self, frames: &[Arc<Frame>]) -> Result<Vec<u8>> {
         let ended = self.shots.push(frames)?;
@@ -68,7 +85,7 @@ impl GifEncoder {
     }
 
     /// Returns the last bytes of the file.
-    pub fn finish(mut self) -> Vec<u8> {
+    pub fn finish(&mut self) -> Vec<u8> {
         let last = self.shots.finish();
         self.code(last.as_slice());
         self.container.finish()

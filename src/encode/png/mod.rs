@@ -3,6 +3,7 @@
 mod animation;
 mod codec;
 mod sequence;
+mod sheet;
 
 use std::path::Path;
 use std::sync::Arc;
@@ -10,6 +11,7 @@ use std::sync::Arc;
 pub(super) use animation::Animation;
 pub use codec::encode_png;
 pub(super) use sequence::{FrameNames, Sequence};
+pub(super) use sheet::Sheet;
 
 use super::staged::Output;
 use super::{Clip, Frame, Picture, Sink, Target, Written, write_file};

@@ -3,13 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::super::lzw::{CODE_BITS, Code, common_prefix};
+use super::super::Patch;
+use super::super::lzw::common_prefix;
 use super::super::plan::Plan;
-use super::super::{KEEP, Patch};
-use super::dictionary::{Dictionary, FORBIDDEN, HIGHEST_LIMIT, Key, code_of};
 use super::palette::Palette;
-use super::row::{EXACT, Row, Stretch};
-use super::survey::{Terms, survey};
+use super::row::{Row, Stretch};
+use super::search::Search;
+use super::terms::Terms;
 use super::{Color, OPAQUE, distance};
 use crate::frame::{Image, Rgba8};
 
@@ -28,7 +28,19 @@ pub struct Pictures<'a> {
     alpha: Color,
 }
 
-impl Pictures<'_> {
+impl<'a> Pictures<'a> {
+    pub fn new(plan: &'a Plan, transparent: bool) -> Self {
+        let (shot, now) = (&plan.shot, plan.shot.picture.to_image());
+        let next = if shot.is_lasting { Some(&shot.picture) } else { shot.next.as_ref() };
+        Self {
+            before: plan.before.as_ref().map(|picture| picture.to_image()),
+            next: next.map(|picture| picture.to_image()),
+            width: now.size().width as usize,
+            alpha: if transparent { 0 } else { OPAQUE },
+            now,
+        }
+    }
+
     pub fn color(&self, place: usize) -> Color {
         Color::from_le_bytes(self.now.pixels()[place]) | self.alpha
     }
@@ -59,25 +71,16 @@ pub struct FrameCoder<'a> {
 }
 
 impl<'a> FrameCoder<'a> {
-    pub fn new(plan: &'a Plan, loss: f32, transparent: bool) -> Self {
-        let (shot, now) = (&plan.shot, plan.shot.picture.to_image());
-        let width = now.size().width as usize;
-        let next = if shot.is_lasting { Some(&shot.picture) } else { shot.next.as_ref() };
-        let pictures = Pictures {
-            before: plan.before.as_ref().map(|picture| picture.to_image()),
-            now,
-            next: next.map(|picture| picture.to_image()),
-            width,
-            alpha: if transparent { 0 } else { OPAQUE },
-        };
-        let (palette, terms) = survey(&pictures, &plan.region, loss);
-        let dictionary = Dictionary::new(palette.table().len(), terms.dead_end);
-        let search = Search { dictionary, palette, terms, phrase: None };
-        Self { plan, pictures, nothing: vec![[0; 4]; width], row: Row::new(width), search, is_blank: true }
-    }
-
-    pub fn terms(&mut self) -> &mut Terms {
-        &mut self.search.terms
+    pub fn new(plan: &'a Plan, pictures: Pictures<'a>, palette: Palette, terms: Terms) -> Self {
+        let (width, search) = (pictures.width, Search::new(palette, terms));
+        Self {
+            plan,
+            pictures,
+            nothing: vec![[0; 4]; width],
+            row: Row::new(width, terms.checker),
+            search,
+            is_blank: true,
+        }
     }
 
     /// `band` is whole rows of the screen, from row `top`.
@@ -104,7 +107,7 @@ impl<'a> FrameCoder<'a> {
             if !moving.is_empty() {
                 let (before, now, next) = (&row_before[moving.clone()], &now[moving.clone()], &next[moving.clone()]);
                 let (stretch, screen) =
-                    (Stretch { columns: moving.clone(), before, now, next }, &mut screen[moving.clone()]);
+                    (Stretch { y, columns: moving.clone(), before, now, next }, &mut screen[moving.clone()]);
                 self.row.prepare(&stretch, screen, &self.search.terms, *alpha);
                 self.search.paint(&mut self.row, now, screen);
                 self.is_blank &= !self.row.show(moving, screen);
@@ -116,9 +119,8 @@ impl<'a> FrameCoder<'a> {
     }
 
     pub fn finish(self) -> Patch {
-        let Search { dictionary, palette, phrase, .. } = self.search;
-        let lzw = dictionary.finish(phrase.expect("a region is not empty"));
-        Patch { table: palette.table().to_vec(), lzw, is_blank: self.is_blank }
+        let (table, lzw) = self.search.finish();
+        Patch { table, lzw, is_blank: self.is_blank, is_exact: false }
     }
 }
 
@@ -127,107 +129,10 @@ impl<'a> FrameCoder<'a> {
 fn next_still_run(before: &[Rgba8], now: &[Rgba8], columns: Range<usize>) -> Range<usize> {
     let (before, now) = (&before[columns.clone()], &now[columns.clone()]);
     let mut blocks = before.as_chunks::<STILL_BLOCK>().0.iter().zip(now.as_chunks::<STILL_BLOCK>().0);
-    let Some(block) = blocks.position(|(before, now)| before == now) else { return columns.end..columns.end };
+    let Some(block) = blocks.position(|(before, now)| before == now) else {
+        return columns.end..columns.end;
+    };
     let found = block * STILL_BLOCK;
     let start = (0..found).rfind(|&x| before[x] != now[x]).map_or(0, |changed| changed + 1);
     columns.start + start..columns.start + found + common_prefix(&before[found..], &now[found..])
-}
-
-/// Chooses the phrases.
-struct Search {
-    dictionary: Dictionary,
-    palette: Palette,
-    terms: Terms,
-    phrase: Option<Code>,
-}
-
-impl Search {
-    /// Codes the stretch that `row` was prepared for.
-    #[inline(never)]
-    fn paint(&mut self, row: &mut Row, source: &[Rgba8], screen: &[Color]) {
-        let count = source.len();
-        let (targets, keeps, limits) = (&row.spread_targets[..count], &row.keeps[..count], &row.limits[..count]);
-        let (painted, mut x) = (&mut row.painted[..count], 0);
-        loop {
-            let mut best = Key::MAX;
-            if let Some(phrase) = &mut self.phrase {
-                (x, best) = self.dictionary.follow(phrase, x, targets, keeps, limits, painted);
-            }
-            if x >= count {
-                return;
-            }
-            painted[x] = if limits[x] == EXACT {
-                self.exact(row.targets[x], screen[x])
-            } else {
-                let best = self.phrase.map_or(best, |phrase| best.min(self.dictionary.other_best(phrase, targets[x])));
-                let keep = if keeps[x] == FORBIDDEN { i32::MAX / 2 } else { distance(screen[x], row.targets[x]) };
-                self.decide(best, limits[x], row.targets[x], Color::from_le_bytes(source[x]), keep)
-            };
-            x += 1;
-        }
-    }
-
-    /// For a pixel that no likely phrase suits. `keep` is the distance of the screen's. Returns what is painted.
-    #[inline(always)]
-    fn decide(&mut self, best: Key, limit: Key, target: Color, source: Color, keep: i32) -> Color {
-        if best <= limit {
-            return self.go_on(code_of(best));
-        }
-        let mut symbol = self.palette.nearest(target);
-        let mut least = distance(self.palette.color(symbol), target);
-        if least.min(keep) > self.terms.stray
-            && self.palette.has_room()
-            && self.palette.distance(source) > self.terms.stray
-        {
-            symbol = self.palette.add(source);
-            least = distance(source, target);
-        }
-        // A new phrase would have an error too.
-        if best <= (limit + (least.min(keep) << CODE_BITS)).min(HIGHEST_LIMIT) {
-            return self.go_on(code_of(best));
-        }
-        self.start(if keep - self.terms.start_bonus <= least { KEEP } else { symbol })
-    }
-
-    /// Shows exactly `color`, which is on the screen already or in the palette.
-    #[inline(always)]
-    fn exact(&mut self, color: Color, shown: Color) -> Color {
-        match self.phrase.and_then(|phrase| self.dictionary.exact(phrase, color, color == shown)) {
-            Some(code) => self.go_on(code),
-            None => self.start(if color == shown { KEEP } else { self.palette.nearest(color) }),
-        }
-    }
-
-    /// Leaves these pixels of the screen as they are.
-    #[inline(always)]
-    fn keep(&mut self, screen: &[Color]) {
-        let mut x = 0;
-        while x < screen.len() {
-            match self.phrase.map(|phrase| (phrase, self.dictionary.runs.room(phrase).min(screen.len() - x))) {
-                Some((phrase, count @ 1..)) => {
-                    self.phrase = Some(self.dictionary.runs.advance(phrase, count));
-                    x += count;
-                }
-                _ => {
-                    self.exact(screen[x], screen[x]);
-                    x += 1;
-                }
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn go_on(&mut self, code: Code) -> Color {
-        self.phrase = Some(code);
-        self.dictionary.color(code)
-    }
-
-    #[inline(always)]
-    fn start(&mut self, symbol: u8) -> Color {
-        let color = self.palette.color(symbol);
-        if let Some(ended) = self.phrase.replace(symbol.into()) {
-            self.dictionary.end_phrase(ended, color);
-        }
-        color
-    }
 }

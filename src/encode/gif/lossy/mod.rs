@@ -8,20 +8,20 @@ mod dictionary;
 mod frame;
 mod palette;
 mod row;
+mod search;
 mod survey;
+mod terms;
 mod wavefront;
 
 use rayon::prelude::*;
 
 use super::plan::Plan;
 use super::{Color, Patch};
-use crate::encode::{Clip, Options};
+use crate::encode::Clip;
 use crate::frame::Size;
-use frame::FrameCoder;
-
-pub fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |text| text.parse().unwrap())
-}
+use frame::{FrameCoder, Pictures};
+use survey::Survey;
+use terms::Budget;
 
 /// A frame can start on a band of the screen once the one before it has left. Thin bands let many frames run at once;
 /// this many pixels make handing one over cheap.
@@ -30,23 +30,14 @@ const BAND_PIXELS: usize = 8192;
 pub struct Encoder {
     size: Size,
     transparent: bool,
-    /// How much error is accepted, relative to the default quality.
-    loss: f32,
-    lag: f32,
+    budget: Budget,
     /// Empty until the first frame.
     screen: Vec<Color>,
 }
 
 impl Encoder {
     pub fn new(clip: &Clip, quality: f32) -> Self {
-        let amplitude = (100.0 - quality.clamp(1.0, 100.0)) / f32::from(100 - Options::DEFAULT_QUALITY);
-        Self {
-            size: clip.size,
-            transparent: clip.transparent,
-            loss: amplitude * amplitude,
-            lag: 0.0,
-            screen: Vec::new(),
-        }
+        Self { size: clip.size, transparent: clip.transparent, budget: Budget::new(quality), screen: Vec::new() }
     }
 
     pub fn code(&mut self, plans: &[Plan]) -> Vec<Patch> {
@@ -58,9 +49,16 @@ impl Encoder {
                 None => vec![0; self.size.area()],
             };
         }
-        let mut coders: Vec<_> =
-            plans.par_iter().map(|plan| FrameCoder::new(plan, self.loss, self.transparent)).collect();
-        coders.iter_mut().for_each(|coder| coder.terms().pace(&mut self.lag, self.loss));
+        let survey = |plan| {
+            let pictures = Pictures::new(plan, self.transparent);
+            (Survey::new(&pictures, &plan.region, |lasting| self.budget.palette_goal(lasting)), pictures, plan)
+        };
+        let surveys: Vec<_> = plans.par_iter().map(survey).collect();
+        let terms: Vec<_> = surveys.iter().map(|(survey, _, plan)| self.budget.terms(survey, plan)).collect();
+        let start = |((survey, pictures, plan), terms): ((Survey, _, _), _)| {
+            FrameCoder::new(plan, pictures, survey.palette, terms)
+        };
+        let mut coders: Vec<_> = surveys.into_par_iter().zip(terms).map(start).collect();
         let width = self.size.width as usize;
         let rows = BAND_PIXELS.div_ceil(width);
         let bands = self.screen.chunks_mut(rows * width).collect();

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use super::super::lzw::CODE_BITS;
 use super::dictionary::{FORBIDDEN, Key, spread};
-use super::survey::Terms;
+use super::terms::Terms;
 use super::{Color, OPAQUE, channels, distance, dot};
 use crate::encode::vectorized::vectorized;
 use crate::frame::Rgba8;
@@ -25,6 +25,7 @@ const REACH: usize = 2;
 
 /// One stretch of the three pictures around a frame.
 pub struct Stretch<'a> {
+    pub y: usize,
     pub columns: Range<usize>,
     pub before: &'a [Rgba8],
     pub now: &'a [Rgba8],
@@ -34,6 +35,8 @@ pub struct Stretch<'a> {
 /// `errors` is by column; the rest are from the start of the current stretch.
 pub struct Row {
     errors: Vec<[i16; 4]>,
+    /// By column, how much of the error from above a pixel takes, in eighths. Odd rows start one further on.
+    gains: Vec<[i16; 4]>,
     wanted: Vec<[i16; 4]>,
     pub targets: Vec<Color>,
     pub spread_targets: Vec<u64>,
@@ -46,9 +49,10 @@ pub struct Row {
 }
 
 impl Row {
-    pub fn new(width: usize) -> Self {
+    pub fn new(width: usize, checker: i16) -> Self {
         Self {
             errors: vec![[0; 4]; width + 2 * REACH],
+            gains: (0..=width).map(|x| [if x % 2 == 0 { 8 + checker } else { 8 - checker }; 4]).collect(),
             wanted: vec![[0; 4]; width],
             targets: vec![0; width],
             spread_targets: vec![0; width],
@@ -61,7 +65,14 @@ impl Row {
     pub fn prepare(&mut self, stretch: &Stretch, screen: &[Color], terms: &Terms, alpha: Color) {
         let errors = self.errors[stretch.columns.start..].as_flattened();
         let (wanted, targets) = (self.wanted.as_flattened_mut(), bytemuck::cast_slice_mut(&mut self.targets));
-        dither(stretch.now.as_flattened(), errors, terms.diffusion, wanted, targets);
+        dither(
+            stretch.now.as_flattened(),
+            errors,
+            self.gains[stretch.columns.start + stretch.y % 2..].as_flattened(),
+            terms.dither,
+            wanted,
+            targets,
+        );
         let Self { targets, spread_targets, keeps, limits, .. } = self;
         weigh(stretch, screen, terms, alpha, targets, keeps, limits);
         spread_all(&targets[..screen.len()], spread_targets);
@@ -80,15 +91,16 @@ impl Row {
 
 vectorized! {
     /// All by channel. `errors` starts [`REACH`] pixels to the left.
-    fn dither(source: &[u8], errors: &[i16], shares: [i16; 3], wanted: &mut [i16], targets: &mut [u8]) {
+    fn dither(source: &[u8], errors: &[i16], gains: &[i16], strength: i16, wanted: &mut [i16], targets: &mut [u8]) {
         let count = source.len();
         let above = |pixels: usize| &errors[4 * pixels..][..count];
         let (far_left, left, middle, right, far_right) = (above(0), above(1), above(2), above(3), above(4));
-        let (wanted, targets) = (&mut wanted[..count], &mut targets[..count]);
+        let (gains, wanted, targets) = (&gains[..count], &mut wanted[..count], &mut targets[..count]);
         for at in 0..count {
-            let (near, far) = (left[at] + right[at], far_left[at] + far_right[at]);
-            let carried = (shares[0] * middle[at] + shares[1] * near + shares[2] * far + 64) >> 7;
-            wanted[at] = (i16::from(source[at]) * FRACTION + carried).clamp(0, 255 * FRACTION);
+            // Spreading an error wide costs fewer bytes for the same smoothness than the usual three pixels do.
+            let sum = 2 * (left[at] + middle[at] + right[at]) + far_left[at] + far_right[at];
+            let carried = (sum * strength + 64) >> 7;
+            wanted[at] = (i16::from(source[at]) * FRACTION + ((carried * gains[at] + 4) >> 3)).clamp(0, 255 * FRACTION);
             targets[at] = ((wanted[at] + FRACTION / 2) >> FRACTION.ilog2()) as u8;
         }
     }
@@ -108,16 +120,16 @@ vectorized! {
         let count = screen.len();
         let (before, now, next) = (&stretch.before[..count], &stretch.now[..count], &stretch.next[..count]);
         let (targets, keeps, limits) = (&mut targets[..count], &mut keeps[..count], &mut limits[..count]);
-        let Terms { tolerance, lasting_tolerance, keep_bonus, still_bonus, lasting_bonus, solids, .. } = *terms;
+        let Terms { tolerance, lasting_tolerance, slow, slow_bonus, solids, .. } = *terms;
         for x in 0..count {
             let (source, target, shown) = (Color::from_le_bytes(now[x]), targets[x] | OPAQUE, screen[x]);
-            let (was_still, lasts) = (source == Color::from_le_bytes(before[x]), source == Color::from_le_bytes(next[x]));
+            let (change, lasts) = (distance(source, Color::from_le_bytes(before[x])), source == Color::from_le_bytes(next[x]));
             let (source, length) = (source | alpha, dot(channels(target), channels(target)));
-            let bonus = select(was_still, still_bonus, select(lasts, lasting_bonus, keep_bonus));
+            let bonus = select(change <= slow, slow_bonus, 0);
             let keep = (distance(shown, target) - bonus - length) << CODE_BITS;
             let limit = ((select(lasts, lasting_tolerance, tolerance) - length + 1) << CODE_BITS) - 1;
             let is_solid = (source ^ solids[0]).min(source ^ solids[1]).min(source ^ solids[2]) == 0;
-            let is_exact = (is_solid & lasts) | (source == 0);
+            let is_exact = (is_solid & (change != 0 || shown == source || shown == 0)) | (source == 0);
             targets[x] = select(is_exact, source, target);
             keeps[x] = select(shown == 0, FORBIDDEN, keep);
             limits[x] = select(is_exact, EXACT, limit);

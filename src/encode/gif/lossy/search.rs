@@ -1,0 +1,119 @@
+//! Chooses the phrases: when to go on with one, and how to start the next.
+
+use super::super::KEEP;
+use super::super::lzw::{CODE_BITS, Code};
+use super::dictionary::{Dictionary, FORBIDDEN, HIGHEST_LIMIT, Key, code_of};
+use super::palette::Palette;
+use super::row::{EXACT, Row};
+use super::terms::Terms;
+use super::{Color, channels, distance, dot};
+use crate::frame::Rgba8;
+
+pub struct Search {
+    dictionary: Dictionary,
+    palette: Palette,
+    pub terms: Terms,
+    phrase: Option<Code>,
+}
+
+impl Search {
+    pub fn new(palette: Palette, terms: Terms) -> Self {
+        Self { dictionary: Dictionary::new(palette.table().len(), terms.dead_end), palette, terms, phrase: None }
+    }
+
+    /// The colour table and the codes.
+    pub fn finish(self) -> (Vec<Color>, Vec<u8>) {
+        (self.palette.table().to_vec(), self.dictionary.finish(self.phrase.expect("a region is not empty")))
+    }
+
+    /// Codes the stretch that `row` was prepared for.
+    #[inline(never)]
+    pub fn paint(&mut self, row: &mut Row, source: &[Rgba8], screen: &[Color]) {
+        let count = source.len();
+        let (targets, keeps, limits) = (&row.spread_targets[..count], &row.keeps[..count], &row.limits[..count]);
+        let (painted, mut x) = (&mut row.painted[..count], 0);
+        loop {
+            let mut best = Key::MAX;
+            if let Some(phrase) = &mut self.phrase {
+                (x, best) = self.dictionary.follow(phrase, x, targets, keeps, limits, painted);
+            }
+            if x >= count {
+                return;
+            }
+            painted[x] = if limits[x] == EXACT {
+                self.exact(row.targets[x], screen[x])
+            } else {
+                let best = self.phrase.map_or(best, |phrase| best.min(self.dictionary.other_best(phrase, targets[x])));
+                let target = channels(row.targets[x]);
+                let keep =
+                    if keeps[x] == FORBIDDEN { i32::MAX / 2 } else { (keeps[x] >> CODE_BITS) + dot(target, target) };
+                self.decide(best, limits[x], row.targets[x], Color::from_le_bytes(source[x]), keep)
+            };
+            x += 1;
+        }
+    }
+
+    /// For a pixel that no likely phrase suits. `keep` is the distance of the screen's, less any bonus. Returns what is painted.
+    #[inline(always)]
+    fn decide(&mut self, best: Key, limit: Key, target: Color, source: Color, keep: i32) -> Color {
+        if best <= limit {
+            return self.go_on(code_of(best));
+        }
+        let mut symbol = self.palette.nearest(target);
+        let mut least = distance(self.palette.color(symbol), target);
+        if least.min(keep) > self.terms.stray
+            && self.palette.has_room()
+            && self.palette.distance(source) > self.terms.stray
+        {
+            symbol = self.palette.add(source);
+            least = distance(source, target);
+        }
+        // A new phrase would have an error too.
+        if best <= (limit + (least.min(keep).max(0) << CODE_BITS)).min(HIGHEST_LIMIT) {
+            return self.go_on(code_of(best));
+        }
+        self.start(if keep <= least { KEEP } else { symbol })
+    }
+
+    /// Shows exactly `color`, which is on the screen already or in the palette.
+    #[inline(always)]
+    fn exact(&mut self, color: Color, shown: Color) -> Color {
+        match self.phrase.and_then(|phrase| self.dictionary.exact(phrase, color, color == shown)) {
+            Some(code) => self.go_on(code),
+            None => self.start(if color == shown { KEEP } else { self.palette.nearest(color) }),
+        }
+    }
+
+    /// Leaves these pixels of the screen as they are.
+    #[inline(always)]
+    pub fn keep(&mut self, screen: &[Color]) {
+        let mut x = 0;
+        while x < screen.len() {
+            match self.phrase.map(|phrase| (phrase, self.dictionary.runs.room(phrase).min(screen.len() - x))) {
+                Some((phrase, count @ 1..)) => {
+                    self.phrase = Some(self.dictionary.runs.advance(phrase, count));
+                    x += count;
+                }
+                _ => {
+                    self.exact(screen[x], screen[x]);
+                    x += 1;
+                }
+            }
+        }
+    }
+
+    #[inline(always)]
+    fn go_on(&mut self, code: Code) -> Color {
+        self.phrase = Some(code);
+        self.dictionary.color(code)
+    }
+
+    #[inline(always)]
+    fn start(&mut self, symbol: u8) -> Color {
+        let color = self.palette.color(symbol);
+        if let Some(ended) = self.phrase.replace(symbol.into()) {
+            self.dictionary.end_phrase(ended, color);
+        }
+        color
+    }
+}

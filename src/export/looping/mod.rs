@@ -1,0 +1,109 @@
+//! Clips that repeat without a jump: by finding the source's period, or by bending its time.
+
+mod period;
+mod recorder;
+
+use bytemuck::Pod;
+use glam::Vec4;
+use rayon::prelude::*;
+
+pub use period::find_period;
+
+use super::average::PIXELS_PER_TASK;
+use super::{Job, Seconds};
+use crate::frame::{Lattice, Moment, Rgba8, Timeline, dequantize, quantize};
+use crate::source::{Info, Reporter, Source};
+use crate::{Error, Result};
+use recorder::Recorder;
+
+/// A source made to loop by `--bounce` or `--crossfade`.
+pub struct Looped<'a> {
+    source: &'a dyn Source,
+    /// Stands in for a source that can only run forwards.
+    recorder: Option<Recorder<'a>>,
+    info: Info,
+    bend: Bend,
+}
+
+/// In seconds.
+enum Bend {
+    /// Time runs backwards after this.
+    Bounce { turn: f64 },
+    /// The end of the clip fades into what came just before its start.
+    Crossfade { start: f64, length: f64, fade: f64 },
+}
+
+impl<'a> Looped<'a> {
+    /// `timeline` is the clip as it would otherwise be. The result's [`Info`] has the loop's start and period.
+    pub fn new(job: &Job, source: &'a dyn Source, timeline: Timeline, reporter: &Reporter) -> Result<Option<Self>> {
+        let (mut info, length) = (source.info().clone(), timeline.duration());
+        let (bend, replayed) = match (job.bounce, job.crossfade) {
+            _ if info.still || timeline.frames == 1 => return Ok(None),
+            (Some(true), _) => {
+                // Neither end is shown twice.
+                let turn = timeline.time(timeline.frames - 1);
+                (info.start, info.period) = (timeline.start, Some(2.0 * (turn - timeline.start)));
+                (Bend::Bounce { turn }, timeline.start..turn)
+            }
+            (_, Some(Seconds(fade))) if fade > length => {
+                return Err(Error::usage(format!("a crossfade of {fade} s is longer than the clip, at {length:.2} s")));
+            }
+            (_, Some(Seconds(fade))) if fade > 0.0 => {
+                // Few sources are written for the time before their own start.
+                let start = timeline.start.max(info.start.min(timeline.start) + fade);
+                if start > timeline.start {
+                    reporter.note(format!("the clip starts at {start:.2} s, and its end fades into what came before"));
+                }
+                (info.start, info.period) = (start, Some(length));
+                (Bend::Crossfade { start, length, fade }, start - fade..start)
+            }
+            _ => return Ok(None),
+        };
+        info.pixels_only |= info.stateful;
+        let rate = timeline.fps * f64::from(job.motion_blur.unwrap_or(1));
+        let recorder = info.stateful.then(|| Recorder::new(source, replayed, rate)).transpose()?;
+        Ok(Some(Self { source, recorder, info, bend }))
+    }
+
+    fn sample<S: Pod + Send + Sync>(
+        &self,
+        moment: Moment,
+        out: &mut [S],
+        shade: impl Fn(&dyn Source, Moment, &mut [S]) -> Result<()>,
+        mix: impl Fn(S, S, f32) -> S + Sync,
+    ) -> Result<()> {
+        let source = self.recorder.as_ref().map_or(self.source, |recorder| recorder);
+        match self.bend {
+            Bend::Bounce { turn } => {
+                shade(source, Moment { time: moment.time.min(2.0 * turn - moment.time), ..moment }, out)
+            }
+            Bend::Crossfade { start, length, fade } => {
+                shade(source, moment, out)?;
+                let progress = (1.0 - (start + length - moment.time) / fade).min(1.0) as f32;
+                if progress > 0.0 {
+                    let mut earlier = bytemuck::zeroed_vec(out.len());
+                    shade(source, Moment { time: moment.time - length, ..moment }, &mut earlier)?;
+                    let share = progress * progress * (3.0 - 2.0 * progress);
+                    let pairs = out.par_iter_mut().zip(earlier).with_min_len(PIXELS_PER_TASK);
+                    pairs.for_each(|(sample, earlier)| *sample = mix(*sample, earlier, share));
+                }
+                Ok(())
+            }
+        }
+    }
+}
+
+impl Source for Looped<'_> {
+    fn info(&self) -> &Info {
+        &self.info
+    }
+
+    fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()> {
+        let mix = |from, to, share| quantize(dequantize(from).lerp(dequantize(to), share));
+        self.sample(moment, out, |source, moment, out| source.pixels(moment, lattice, out), mix)
+    }
+
+    fn colors(&self, moment: Moment, lattice: &Lattice, out: &mut [Vec4]) -> Result<()> {
+        self.sample(moment, out, |source, moment, out| source.colors(moment, lattice, out), Vec4::lerp)
+    }
+}
