@@ -21,7 +21,7 @@ pub fn watch<'a>(mut jobs: impl Iterator<Item = &'a Job>, console: &Console) {
         while !console.pace().is_some_and(|(elapsed, share)| is_long(elapsed, share)) {
             std::thread::sleep(Duration::from_secs(1));
         }
-        if let Some(name) = None::<String> {
+        if let Some(name) = crate::gpu::hardware_name() {
             console.show(Message::Note(&format!("this will take a while; --backend gpu would shade it on {name}")));
         }
     });

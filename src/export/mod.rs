@@ -21,4 +21,5 @@ pub use job::{Job, TestSettings};
 pub use preset::{Task, schema};
 pub use reel::{Forms, Reel};
 pub use run::Exported;
+pub use timing::Playback;
 pub use values::{ByteSize, Length, Named, Seconds, Shard};

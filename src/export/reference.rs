@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::run::refuse_to_overwrite;
-use super::{Forms, Job, Reel, Task, TestSettings, input};
+use super::{Forms, Job, Playback, Reel, Task, TestSettings, input};
 use crate::Result;
 use crate::compare::{Case, Comparer, Report, Tolerance, read_image};
 use crate::encode::{Format, Target, write_png};
@@ -65,8 +65,8 @@ impl Tester<'_> {
     fn try_task(&self, task: &Task, host: &Host) -> Result<Vec<Checked>> {
         let job = Job { size: task.job.test.size.or(task.job.size), backend: self.backend, ..task.job.clone() };
         let source = job.open(host)?;
-        let reel = Reel::new(&*source, &job, Forms::PICTURE, &host.files)?;
-        let timeline = job.timeline(&*source, &host.reporter)?;
+        let playback = Playback::new(&job, &*source, &host.reporter)?;
+        let (reel, timeline) = (Reel::new(playback.source(), &job, Forms::PICTURE, &host.files)?, playback.timeline()?);
         let mut times: Vec<_> = job.test.at.iter().map(|time| (format!("{}s", time.0), time.0)).collect();
         if times.is_empty() {
             let frames = [("first", 0), ("middle", timeline.frames / 2)].into_iter().take(timeline.frames);
@@ -114,8 +114,9 @@ impl Job {
         let (reference, host) = (reference.as_ref(), Host::default());
         assert_passes(self, reference, |tester| {
             self.prepare()?;
-            let moment = self.timeline(source, &host.reporter)?.moment(0);
-            let actual = Reel::new(source, self, Forms::PICTURE, &host.files)?.image(moment)?;
+            let playback = Playback::new(self, source, &host.reporter)?;
+            let reel = Reel::new(playback.source(), self, Forms::PICTURE, &host.files)?;
+            let actual = reel.image(playback.timeline()?.moment(0))?;
             Ok(vec![tester.frame(self, &actual, reference, &host.files)?])
         });
     }

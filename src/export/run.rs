@@ -6,11 +6,10 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::fit::fit;
-use super::looping::Looped;
-use super::timing::Timing;
-use super::{ByteSize, Forms, Job, Reel};
+use super::{ByteSize, Forms, Job, Playback, Reel};
 use crate::encode::{self, Clip, Format, Frame, Sink, Target};
-use crate::source::{Files, Host, Source};
+use crate::source::{Files, Host, Reporter, Source};
+use crate::text::Mode;
 use crate::{Error, Result};
 
 /// An output that has been written.
@@ -80,17 +79,13 @@ impl Job {
         if self.max_size.is_some() && targets.iter().all(|target| limit(target).is_none()) {
             return Err(Error::usage("`max-size` is for GIFs, and no output is one"));
         }
-        let timing = Timing::new(self, source, &host.reporter)?;
-        let looped = Looped::new(self, source, timing.timeline_for(Format::Raw, &host.reporter)?, &host.reporter)?;
-        let (source, timing) =
-            looped.as_ref().map_or((source, timing), |looped| (looped, timing.of_loop(looped.info())));
+        let playback = Playback::new(self, source, &host.reporter)?;
+        let source = playback.source();
         let reel = Reel::new(source, self, forms, &host.files)?;
-        if self.frames.is_some_and(|frames| frames > 1) && targets.iter().all(|target| target.format() == Format::Png) {
-            host.reporter.warn("a .png holds the first frame alone: write to folder/ or name_%04d.png for them all");
-        }
+        self.warn_of_unused_options(&targets, &host.reporter);
 
         let open = |target: &Target| {
-            let mut clip = reel.clip(timing.timeline_for(target.format(), &host.reporter)?);
+            let mut clip = reel.clip(playback.timeline_for(target.format())?);
             clip.part = self.shard.map_or(clip.part, |shard| shard.part(clip.timeline.frames));
             if let Some(ByteSize(limit)) = limit(target).filter(|_| clip.part.len() == clip.timeline.frames) {
                 let (clip, fitted) = fit(self, source, target, &clip, limit, host)?;
@@ -121,6 +116,16 @@ impl Job {
             Ok(Exported::new(&target, &clip, written.bytes))
         };
         outputs.into_iter().map(finish).collect()
+    }
+
+    fn warn_of_unused_options(&self, targets: &[Target], reporter: &Reporter) {
+        if self.frames.is_some_and(|frames| frames > 1) && targets.iter().all(|target| target.format() == Format::Png) {
+            reporter.warn("a .png holds the first frame alone: write to folder/ or name_%04d.png for them all");
+        }
+        let styles_text = self.grid.is_some() || self.ramp.is_some() || self.theme.is_some() || self.font.is_some();
+        if styles_text && self.mode.is_none() && self.mode() == Mode::Pixel {
+            reporter.warn("the options for text have no effect on pixels: add --mode ascii");
+        }
     }
 
     /// Checks the job, and sizes the thread pool before anything starts it.

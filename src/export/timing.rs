@@ -1,6 +1,6 @@
 //! A job's timeline, from what was asked for and what the source and the format allow.
 
-use super::looping::find_period;
+use super::looping::{Looped, find_period};
 use super::{Job, Length};
 use crate::encode::Format;
 use crate::frame::{Moment, Timeline};
@@ -15,9 +15,45 @@ const DEFAULT_SECONDS: f64 = 5.0;
 /// A longer period makes too large a GIF to be the default.
 const LONGEST_DEFAULT_PERIOD: f64 = 20.0;
 
+/// A source as a job plays it: made to loop if that was asked for, and with its frames' times.
+pub struct Playback<'a> {
+    original: &'a dyn Source,
+    looped: Option<Looped<'a>>,
+    timing: Timing,
+    reporter: Reporter,
+}
+
+impl<'a> Playback<'a> {
+    /// With `duration` set to a loop, this is where an unknown period is searched for.
+    pub fn new(job: &Job, original: &'a dyn Source, reporter: &Reporter) -> Result<Self> {
+        let timing = Timing::new(job, original, reporter)?;
+        let looped = Looped::new(job, original, timing.timeline_for(Format::Raw, reporter)?, reporter)?;
+        let timing = looped.as_ref().map_or(timing, |looped| timing.of_loop(looped.info()));
+        Ok(Self { original, looped, timing, reporter: reporter.clone() })
+    }
+
+    pub fn source(&self) -> &dyn Source {
+        self.looped.as_ref().map_or(self.original, |looped| looped)
+    }
+
+    /// Whether the clip has a length that the job chose, rather than a default.
+    pub fn has_end(&self) -> bool {
+        self.timing.explicit || self.looped.is_some()
+    }
+
+    /// In a format with no limits of its own.
+    pub fn timeline(&self) -> Result<Timeline> {
+        self.timeline_for(Format::Raw)
+    }
+
+    pub fn timeline_for(&self, format: Format) -> Result<Timeline> {
+        self.timing.timeline_for(format, &self.reporter)
+    }
+}
+
 /// A clip's timing, before a format has its say.
 #[derive(Clone, Copy, Debug)]
-pub struct Timing {
+struct Timing {
     start: f64,
     fps: f64,
     seconds: f64,
@@ -28,7 +64,7 @@ pub struct Timing {
 }
 
 impl Timing {
-    pub fn new(job: &Job, source: &dyn Source, reporter: &Reporter) -> Result<Self> {
+    fn new(job: &Job, source: &dyn Source, reporter: &Reporter) -> Result<Self> {
         let info = source.info();
         let start = job.start.map_or(info.start, |start| start.0);
         if start < 0.0 && info.stateful {
@@ -51,11 +87,11 @@ impl Timing {
     }
 
     /// One period of a source that has been made to loop.
-    pub fn of_loop(self, info: &Info) -> Self {
+    fn of_loop(self, info: &Info) -> Self {
         Self { start: info.start, seconds: info.period.unwrap_or(self.seconds), loops: true, ..self }
     }
 
-    pub fn timeline_for(self, format: Format, reporter: &Reporter) -> Result<Timeline> {
+    fn timeline_for(self, format: Format, reporter: &Reporter) -> Result<Timeline> {
         let highest = format.highest_rate().unwrap_or(f64::INFINITY);
         let timeline = self.at_most(highest)?;
         if self.fps > highest && timeline.frames > 1 {
@@ -78,13 +114,6 @@ impl Timing {
             return Err(Error::usage(format!("{seconds} s at {fps} fps passes the limit of {MAX_FRAMES} frames")));
         }
         Ok(Timeline { start: self.start, fps, frames: frames as usize })
-    }
-}
-
-impl Job {
-    /// The frames that it asks of this source, in a format with no limits of its own.
-    pub fn timeline(&self, source: &dyn Source, reporter: &Reporter) -> Result<Timeline> {
-        Timing::new(self, source, reporter)?.timeline_for(Format::Raw, reporter)
     }
 }
 

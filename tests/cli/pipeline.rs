@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use fragreel::export::{Forms, Reel};
+use fragreel::export::{Forms, Playback, Reel};
 use fragreel::frame::{Background, Lattice, Moment, Rgba8, Size, Timeline};
 use fragreel::glam::{Vec2, Vec4};
 use fragreel::source::{Info, Source};
@@ -132,7 +132,7 @@ fn shading_runs_no_more_than_two_batches_ahead_of_writing() {
 fn the_default_rate_is_a_whole_number_of_a_timers_ticks() {
     for (tick, interval) in [(0.03, 0.03), (0.01, 0.04), (1.0 / 60.0, 1.0 / 30.0), (0.1, 0.1)] {
         let source = Recorder::new(Info { tick: Some(tick), start: 0.13, ..Info::new(Size::new(8, 8)) });
-        let timeline = Job::default().timeline(&source, &Host::default().reporter).unwrap();
+        let timeline = Playback::new(&Job::default(), &source, &Host::default().reporter).unwrap().timeline().unwrap();
         assert!((timeline.time(1) - 0.13 - interval).abs() < 1e-12, "{tick}: {timeline:?}");
     }
 }

@@ -114,6 +114,22 @@ fn an_export_never_overwrites_one_of_its_inputs() {
 }
 
 #[test]
+fn options_that_would_have_no_effect_are_pointed_out() {
+    let sandbox = Sandbox::new();
+    assert_contains(&sandbox.ok("render sphere --size 8 --grid 40").stderr, "add --mode ascii");
+    assert_contains(&sandbox.ok("render moving --size 8 --frames 3 -o a.png").stderr, "first frame alone");
+}
+
+#[cfg(feature = "gpu")]
+#[test]
+fn a_source_that_the_gpu_cannot_run_says_so_and_runs_on_the_cpu() {
+    let sandbox = Sandbox::new();
+    let run = sandbox.ok("render sphere --size 8 --backend gpu --format raw -o -");
+    assert_contains(&run.stderr, "runs on the CPU");
+    assert_eq!(run.stdout, sandbox.ok("render sphere --size 8 --format raw -o -").stdout);
+}
+
+#[test]
 fn the_bytes_do_not_depend_on_the_threads() {
     let sandbox = Sandbox::new();
     for look in

@@ -57,6 +57,14 @@ fn the_default_references_are_the_first_and_middle_frames() {
 }
 
 #[test]
+fn references_show_a_loop_as_the_export_does() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'moving'\nsize = 16\nframes = 10\ncrossfade = 0.3").ok("test a.toml --update");
+    sandbox.ok("render a.toml -o frames/");
+    assert_eq!(sandbox.image("a.middle.png"), sandbox.image("frames/frame_0005.png"));
+}
+
+#[test]
 fn a_missing_reference_a_broken_preset_and_an_empty_run_all_fail() {
     let sandbox = Sandbox::new();
     let failure = |line| Some(sandbox.run(line)).filter(|run| run.status == Some(1)).unwrap().text();

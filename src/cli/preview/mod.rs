@@ -11,7 +11,7 @@ use clap::Args;
 use super::args::Request;
 use super::console::printable;
 use crate::Result;
-use crate::export::{Forms, Job, Reel};
+use crate::export::{Forms, Job, Playback, Reel};
 use crate::frame::{Moment, Size, SizeRequest};
 use crate::source::{Host, Message, Reporter, Source};
 use crate::text::{Font, Mode, Theme};
@@ -71,9 +71,9 @@ impl Player<'_> {
         job.theme = job.theme.or(Some(Theme::Terminal));
         (job.font, job.font_size) = (None, Some(Font::DEFAULT_SIZE));
         self.screen.show("", "loading   q quits")?;
-        let source = job.open(host)?;
-        let timeline = job.timeline(&*source, &host.reporter)?;
-        let repeats = job.duration.is_some() || job.frames.is_some();
+        let opened = job.open(host)?;
+        let playback = Playback::new(&job, &*opened, &host.reporter)?;
+        let (source, timeline) = (playback.source(), playback.timeline()?);
         let longest_skip = if source.info().stateful { LONGEST_STATEFUL_SKIP } else { f64::INFINITY };
         if source.info().stateful {
             self.played = 0.0;
@@ -83,11 +83,11 @@ impl Player<'_> {
         while !(self.preview.watch && watch.changed()) {
             let room = Screen::size();
             if fitted.take_if(|(size, _)| *size != room).is_some() || fitted.is_none() {
-                (fitted, picture) = (Some((room, fit(&job, &*source, room, host)?)), None);
+                (fitted, picture) = (Some((room, fit(&job, source, room, host)?)), None);
             }
             let (_, reel) = fitted.as_ref().expect("just fitted");
             let count = (self.played * timeline.fps) as usize;
-            let moment = timeline.moment(if repeats { count % timeline.frames } else { count });
+            let moment = timeline.moment(if playback.has_end() { count % timeline.frames } else { count });
             let is_current = |shown: &Moment| *shown == moment || source.info().still;
             if !picture.as_ref().is_some_and(|(shown, _)| is_current(shown)) {
                 picture = reel.frame(moment)?.text.map(|text| (moment, text));

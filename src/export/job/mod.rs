@@ -1,15 +1,16 @@
 //! The description of an export. Flags, presets and the library all fill the same [`Job`].
 
+mod layers;
+mod ranges;
+
 use std::collections::BTreeMap;
-use std::ops::RangeInclusive;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::spelling::{self, OneOrMany};
-use super::timing::MAX_FRAMES;
-use super::{ByteSize, Input, Length, Named, Seconds, Shard};
+use super::{ByteSize, Length, Named, Seconds, Shard};
 use crate::encode::{Format, Repeat};
 use crate::frame::{Background, SizeRequest};
 #[cfg(feature = "page")]
@@ -17,7 +18,6 @@ use crate::source::page;
 use crate::source::shader::{Dialect, Mesh, Sampling};
 use crate::source::{Backend, Date, Track};
 use crate::text::{Mode, Ramp, Theme};
-use crate::{Error, Result};
 
 /// An export. Whatever is left out has a default that suits the source and the output.
 #[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
@@ -250,146 +250,7 @@ pub struct TestSettings {
     pub ignore_antialiasing: Option<bool>,
 }
 
-/// Fills each field that `$upper` leaves out from `$base`. Leaving a field unlisted does not compile.
-macro_rules! layer {
-    ($upper:ident over $base:ident; $($value:ident)*; $($(#[$cfg:meta])* $list:ident)*; $($rest:ident: $merged:expr),*) => {
-        Self {
-            $($value: $upper.$value.or($base.$value),)*
-            $($(#[$cfg])* $list: if $upper.$list.is_empty() { $base.$list } else { $upper.$list },)*
-            $($rest: $merged,)*
-        }
-    };
-}
-
-impl TestSettings {
-    pub fn over(self, base: Self) -> Self {
-        layer!(self over base; size tolerance share ignore_antialiasing; at;)
-    }
-}
-
-impl Job {
-    /// This job, with `base` for whatever it leaves out.
-    pub fn over(self, mut base: Self) -> Self {
-        if self.duration.is_some() || self.frames.is_some() {
-            (base.duration, base.frames) = (None, None);
-        }
-        if self.crossfade.is_some() || self.bounce == Some(true) {
-            (base.crossfade, base.bounce) = (None, None);
-        }
-        if !self.output.is_empty() {
-            base.format = None;
-        } else if let Some(format) = self.format {
-            base.output.truncate(1);
-            for path in base.output.iter_mut().filter(|path| path.as_os_str() != "-") {
-                *path = path.with_extension("").components().collect();
-                path.as_mut_os_string().push(format.ending());
-            }
-        }
-        base.sweep.retain(|axis| self.set.iter().all(|set| set.name != axis.name));
-        let only_shape =
-            self.mesh.as_ref().is_some_and(|mesh| *mesh == Mesh { shape: mesh.shape.clone(), ..Mesh::default() });
-        layer!(self over base;
-            input extends output_dir format quality max_size crossfade bounce repeat title start duration frames fps size background samples
-            motion_blur mode grid ramp theme color font font_size dialect vertex mouse date assets feedback_rate root canvas seed
-            script_timeout script_memory console backend threads shard;
-            output #[cfg(feature = "page")] map #[cfg(feature = "page")] click #[cfg(feature = "page")] field
-            #[cfg(feature = "page")] key;
-            set: merge(self.set, base.set),
-            texture: merge(self.texture, base.texture),
-            sampler: merge(self.sampler, base.sampler),
-            pass: merge(self.pass, base.pass),
-            mesh: match (self.mesh, base.mesh) {
-                // A shape alone, as a flag gives it, keeps the camera.
-                (Some(Mesh { shape, .. }), Some(base)) if only_shape => Some(Mesh { shape, ..base }),
-                (upper, base) => upper.or(base),
-            },
-            sweep: merge(self.sweep, base.sweep),
-            test: self.test.over(base.test)
-        )
-    }
-
-    /// Makes relative paths relative to `folder`.
-    pub(super) fn rebase(&mut self, folder: &Path) {
-        let input = self.input.as_mut().filter(|input| !matches!(Input::of(input), Input::Builtin(_)));
-        let single = [
-            &mut self.extends,
-            &mut self.output_dir,
-            &mut self.font,
-            &mut self.assets,
-            &mut self.root,
-            &mut self.vertex,
-        ];
-        let outputs = self.output.iter_mut().filter(|path| path.as_os_str() != "-");
-        let textures = self.texture.iter_mut().chain(&mut self.pass).map(|texture| &mut texture.value);
-        for path in single.into_iter().flatten().chain(input).chain(outputs).chain(textures) {
-            *path = folder.join(&*path);
-        }
-        self.mesh.iter_mut().for_each(|mesh| mesh.rebase(folder));
-        #[cfg(feature = "page")]
-        self.map.iter_mut().for_each(|mapping| mapping.rebase(folder));
-    }
-
-    /// Refuses values that make no sense or pass a limit.
-    pub fn check(&self) -> Result<()> {
-        self.mistake().map_or(Ok(()), |(_, error)| Err(error))
-    }
-
-    /// The first wrong value, with its key.
-    pub(super) fn mistake(&self) -> Option<(&'static str, Error)> {
-        /// Eleven days, after which a shader's 32-bit time steps by a sixteenth of a second.
-        const LATEST: f64 = 1e6;
-        let seconds = |time: Option<Seconds>| time.map(|Seconds(seconds)| seconds);
-        let duration = if let Some(Length::Seconds(seconds)) = self.duration { Some(seconds) } else { None };
-        let ranges: [(_, _, RangeInclusive<f64>); _] = [
-            ("start", seconds(self.start), -LATEST..=LATEST),
-            ("duration", duration, 0.001..=LATEST),
-            ("frames", self.frames.map(|frames| frames as f64), 1.0..=MAX_FRAMES as f64),
-            ("crossfade", seconds(self.crossfade), 0.0..=LATEST),
-            ("fps", self.fps, 0.01..=1000.0),
-            ("feedback-rate", self.feedback_rate, 0.01..=10_000.0),
-            ("quality", self.quality.map(f64::from), 1.0..=100.0),
-            ("samples", self.samples.map(f64::from), 1.0..=16.0),
-            ("motion-blur", self.motion_blur.map(f64::from), 1.0..=256.0),
-            ("font-size", self.font_size.map(f64::from), 2.0..=512.0),
-            ("script-timeout", seconds(self.script_timeout), 0.001..=LATEST),
-            ("threads", self.threads.map(f64::from), 1.0..=1024.0),
-            ("test.share", self.test.share, 0.0..=1.0),
-        ];
-        let times = self.test.at.iter().map(|time| ("test.at", Some(time.0), -LATEST..=LATEST));
-        let wrong = |key, message| Some((key, Error::usage(message)));
-        for (key, value, range) in ranges.into_iter().chain(times) {
-            if let Some(value) = value.filter(|value| !range.contains(value)) {
-                let (name, least, most) = (key.trim_start_matches("test."), range.start(), range.end());
-                let value = format!("{value:?}").trim_end_matches(".0").to_owned();
-                return wrong(key, format!("`{name}` must be from {least} to {most}, not {value}"));
-            }
-        }
-        if self.input.as_ref().is_some_and(|input| input.as_os_str().is_empty()) {
-            return wrong("input", "`input` is empty".to_owned());
-        }
-        if self.duration.is_some() && self.frames.is_some() {
-            return wrong("frames", "give `duration` or `frames`, not both".to_owned());
-        }
-        if self.crossfade.is_some() && self.bounce == Some(true) {
-            return wrong("bounce", "give `crossfade` or `bounce`, not both".to_owned());
-        }
-        // A little way outside the picture is a place too; far outside, the numbers must be pixels.
-        let is_pointer = |value: &[f64]| matches!(value.len(), 2 | 3) && value.iter().all(|share| share.abs() <= 4.0);
-        if !self.mouse.iter().flat_map(Track::keyframes).all(|keyframe| is_pointer(&keyframe.value)) {
-            return wrong("mouse", "`mouse` is X,Y from 0 to 1 from the top left, not in pixels".to_owned());
-        }
-        let empty = self.sweep.iter().find(|axis| axis.value.is_empty())?;
-        wrong("sweep", format!("the sweep of `{}` has no values", empty.name))
-    }
-}
-
 #[cfg(feature = "cli")]
-fn default_mesh(shape: &str) -> Result<Mesh> {
+fn default_mesh(shape: &str) -> crate::Result<Mesh> {
     Ok(Mesh { shape: shape.into(), ..Mesh::default() })
-}
-
-fn merge<T>(upper: Vec<Named<T>>, mut base: Vec<Named<T>>) -> Vec<Named<T>> {
-    base.retain(|kept| upper.iter().all(|entry| entry.name != kept.name));
-    base.extend(upper);
-    base
 }
