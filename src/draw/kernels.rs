@@ -21,7 +21,8 @@ impl<'a> Textures<'a> {
     /// Leaves out those that the shader does not read, or could not.
     pub fn new(shader: &Shader, bound: impl Fn(usize) -> Option<(&'a Texture, Sampler)>) -> Self {
         let usable = shader.samplers.iter().enumerate().map(|(index, declared)| {
-            bound(index).filter(|(texture, _)| declared.is_used && texture.shape() == declared.shape)
+            bound(index)
+                .filter(|(texture, _)| declared.is_used && texture.shape() == declared.shape && texture.samples() == 1)
         });
         Self(usable.collect())
     }
@@ -44,7 +45,7 @@ impl<'a> Textures<'a> {
         }
         words.extend_from_slice(bytemuck::cast_slice(extras));
         let buffers: SmallVec<[&[u32]; 4]> =
-            self.0.iter().map(|bound| bound.map_or(&[][..], |(texture, _)| texture.words())).collect();
+            self.0.iter().map(|bound| bound.map_or(&[][..], |(texture, sampler)| texture.buffer(&sampler))).collect();
         kernel.bind(&words, &buffers)
     }
 }

@@ -1,5 +1,7 @@
 //! Texture storage, and how a sampler reads it.
 
+use std::sync::OnceLock;
+
 use glam::Vec4;
 
 use super::target::Attachment;
@@ -8,8 +10,11 @@ use crate::frame::{Image, Size, dequantize, linear_to_srgb, quantize, srgb8_to_l
 use crate::ir::sampling::{Access, Descriptor, level_start};
 use crate::{Error, Result};
 
+/// Blocks take four times the memory; past this many texels, cache misses cost more than the gathers that they save.
+const MOST_TEXELS_IN_BLOCKS: usize = 1 << 19;
+
 /// Texels as words, in OpenGL's order: row 0 is at t = 0, which is the bottom of whatever is drawn into it.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct Texture {
     shape: Shape,
     format: Format,
@@ -17,6 +22,8 @@ pub struct Texture {
     samples: usize,
     levels: u32,
     words: Vec<u32>,
+    /// The same, as [`Access::in_blocks`] describes. Made when first read, and dropped at any change.
+    blocks: OnceLock<Vec<u32>>,
 }
 
 impl Texture {
@@ -36,7 +43,7 @@ impl Texture {
             return Err(Error::failed(format!("the faces of a cube map must be square, not {size}")));
         }
         let (extent, words) = ([size.width, size.height, layers], vec![0; texels * format.words()]);
-        Ok(Self { shape, format, extent, samples: 1, levels: 1, words })
+        Ok(Self { shape, format, extent, samples: 1, levels: 1, words, blocks: OnceLock::new() })
     }
 
     /// Four samples a pixel, side by side. It can be drawn to and [resolved](Self::resolved), but not sampled.
@@ -112,6 +119,7 @@ impl Texture {
     /// If a texture of this size has no such level or layer.
     pub fn layer_mut(&mut self, level: u32, layer: u32) -> &mut [u32] {
         assert!(level < self.most_levels() && layer < self.layers(level));
+        self.blocks.take();
         if level >= self.levels {
             self.levels = level + 1;
             self.words.resize(self.start(level, self.layers(level)), 0);
@@ -135,16 +143,41 @@ impl Texture {
         (&earlier[before..], later)
     }
 
-    pub(super) fn words(&self) -> &[u32] {
-        &self.words
-    }
-
     /// How a lookup reads it through `sampler`.
-    pub(crate) fn access(&self, sampler: &Sampler) -> Access {
-        Access { shape: self.shape, format: self.format, filtering: sampler.filtering }
+    pub(super) fn access(&self, sampler: &Sampler) -> Access {
+        let (shape, format, filtering) = (self.shape, self.format, sampler.filtering);
+        let is_small = self.size(0).area() * self.layers(0) as usize <= MOST_TEXELS_IN_BLOCKS;
+        let in_blocks = is_small && format.words() == 1 && filtering.magnify == Filter::Linear;
+        Access { shape, format, filtering, in_blocks }
     }
 
-    pub(crate) fn descriptor(&self, sampler: &Sampler) -> Descriptor {
+    /// The buffer that such a lookup reads.
+    pub(super) fn buffer(&self, sampler: &Sampler) -> &[u32] {
+        if self.access(sampler).in_blocks { self.blocks.get_or_init(|| self.to_blocks()) } else { &self.words }
+    }
+
+    fn to_blocks(&self) -> Vec<u32> {
+        let mut blocks = vec![0; 4 * self.words.len()];
+        for (level, layer) in self.stored_layers() {
+            let (texels, width) = (self.layer(level, layer), self.size(level).width as usize);
+            let rows = texels.chunks_exact(width);
+            let outs = blocks.as_chunks_mut().0[self.start(level, layer)..].chunks_exact_mut(width);
+            for ((low, high), out) in rows.clone().zip(rows.cycle().skip(1)).zip(outs) {
+                for (x, out) in out.iter_mut().enumerate() {
+                    let next = if x + 1 == width { 0 } else { x + 1 };
+                    *out = [low[x], low[next], high[x], high[next]];
+                }
+            }
+        }
+        blocks
+    }
+
+    /// Each level, with each of its layers.
+    pub(crate) fn stored_layers(&self) -> impl Iterator<Item = (u32, u32)> {
+        (0..self.levels).flat_map(|level| (0..self.layers(level)).map(move |layer| (level, layer)))
+    }
+
+    pub(super) fn descriptor(&self, sampler: &Sampler) -> Descriptor {
         let [base_level, last_level] = sampler.levels_within(self.levels);
         Descriptor { extent: self.extent, base_level, last_level, lod_range: sampler.lod_range }
     }

@@ -49,9 +49,7 @@ impl Texture {
             view_formats: &[],
             texture_binding_view_dimension: None,
         });
-        for (level, layer) in
-            (0..source.levels()).flat_map(|level| (0..source.layers(level)).map(move |layer| (level, layer)))
-        {
+        for (level, layer) in source.stored_layers() {
             let origin = wgpu::Origin3d { x: 0, y: 0, z: layer };
             let place = wgpu::TexelCopyTextureInfo { mip_level: level, origin, ..texture.as_image_copy() };
             let bytes_per_row = Some(source.size(level).width * 4 * format.words() as u32);
@@ -137,6 +135,6 @@ impl Binding {
             lod_max_clamp,
             ..Default::default()
         });
-        Self { view, sampler, access: Access { shape, format, filtering } }
+        Self { view, sampler, access: Access { shape, format, filtering, in_blocks: false } }
     }
 }

@@ -245,6 +245,33 @@ fn shadow_lookups_filter_the_comparisons() {
 }
 
 #[test]
+fn large_textures_and_changed_ones_are_read_like_any_other() {
+    let (device, repeating) = (Cpu::new(Engine::Auto), Sampler::new(Filter::Linear, None, Wrap::Repeat));
+    let corner = |x: u32, y: u32, _| f32::from(x == 0 && y == 0);
+    check(
+        &device,
+        "sampler2D",
+        &texture(Shape::Flat, Format::Rgba8, [1024, 1024, 1], corner),
+        repeating,
+        &[("texture(map, vec2(1)).r", 0.25)],
+    );
+
+    let show = compile(
+        Stage::Fragment,
+        "uniform sampler2D map; out vec4 color; void main() { color = texture(map, vec2(1)); }",
+    );
+    let (pass, mut small) =
+        (device.pass(show, Alpha::Premultiplied), texture(Shape::Flat, Format::Rgba8, [2, 2, 1], corner));
+    for level in [10, 20] {
+        small.layer_mut(0, 0).fill(level.into());
+        let (inputs, mut out) =
+            (Inputs { uniforms: &[], textures: &[Some((&small, repeating))], varyings: &[] }, [[9; 4]]);
+        device.pixels(&pass, &inputs, &Lattice::pixels(Size::new(1, 1)), &mut out).unwrap();
+        assert_eq!(out, [[level, 0, 0, 0]]);
+    }
+}
+
+#[test]
 fn integer_texels_keep_their_bits() {
     let mut texture = Texture::new(Shape::Flat, Format::Integer, Size::new(1, 1), 1).unwrap();
     texture.layer_mut(0, 0).copy_from_slice(&[1, -7i32 as u32, 3, 4]);

@@ -1,7 +1,5 @@
-//! Cube maps: the face that a direction meets, and filtering across its edges.
+//! Cube maps: the face that a direction meets, and the texels beyond its edges.
 
-use super::choose;
-use super::texels::Mip;
 use crate::ir::{Builder, Value};
 
 pub struct Face {
@@ -46,16 +44,8 @@ impl Face {
         (0..2).map(|axis| b.mul(b.neg_mul_add(at[axis], change[2], change[axis]), 0.5)).collect()
     }
 
-    /// The indices of a block of four texels. Those that lie off the face are taken from the next face.
-    pub fn seamless_indices(&self, b: &Builder, mip: &Mip, corners: [[Value; 3]; 4]) -> [Value; 4] {
-        let last = b.int_sub(mip.extent[0], 1);
-        let straddles = b.not(b.uint_less(b.uint_max(corners[0][0], corners[0][1]), last));
-        let around = || corners.map(|[x, y, _]| mip.index(b, self.texel_towards(b, mip.extent[0], [x, y])));
-        choose(b, straddles, around, || corners.map(|corner| mip.index(b, corner)))
-    }
-
     /// The texel that lies in the direction of the centre of `texel`, were this face to go on that far.
-    fn texel_towards(&self, b: &Builder, side: Value, texel: [Value; 2]) -> [Value; 3] {
+    pub fn texel_towards(&self, b: &Builder, side: Value, texel: [Value; 2]) -> [Value; 3] {
         let width = b.int_to_float(side);
         let [s, t] = texel.map(|index| b.sub(b.mul_add(b.int_to_float(index), 2.0, 1.0), width));
         let signed = |value| b.times_sign(value, self.major);

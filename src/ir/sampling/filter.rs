@@ -42,16 +42,34 @@ fn linear(texels: &Texels, position: &Position, mip: &Mip, axes: &[Wrapped]) -> 
     let [x, y] = [0, 1].map(|axis| if position.face.is_some() { axes[axis].open_span(b) } else { axes[axis].span(b) });
     let plane = |layer| {
         let corners = [0, 1, 2, 3].map(|corner| [x.ends[corner & 1], y.ends[corner >> 1], layer]);
-        let indices = match &position.face {
-            Some(face) => face.seamless_indices(b, mip, corners),
-            None => corners.map(|corner| mip.index(b, corner)),
-        };
-        let line = |row: usize| mix(b, texels.read(indices[2 * row]), texels.read(indices[2 * row + 1]), x.share);
-        mix(b, line(0), line(1), y.share)
+        let [low_left, low_right, high_left, high_right] = read_corners(texels, position, mip, corners);
+        mix(b, mix(b, low_left, low_right, x.share), mix(b, high_left, high_right, x.share), y.share)
     };
     match axes.get(2).map(|axis| axis.span(b)) {
         Some(z) => mix(b, plane(z.ends[0]), plane(z.ends[1]), z.share),
         None => plane(position.layer),
+    }
+}
+
+fn read_corners(texels: &Texels, position: &Position, mip: &Mip, corners: [[Value; 3]; 4]) -> [Color; 4] {
+    let b = texels.b;
+    let within = || corners.map(|corner| mip.index(b, corner));
+    let block = || texels.four_words(mip.index(b, corners[0]));
+    let Some(face) = &position.face else {
+        return if texels.access.in_blocks {
+            block().map(|word| texels.decode(word))
+        } else {
+            within().map(|at| texels.read(at))
+        };
+    };
+    // A cube's texels that lie off this face are taken from the next.
+    let [x, y, _] = corners[0];
+    let straddles = b.not(b.uint_less(b.uint_max(x, y), b.int_sub(mip.extent[0], 1)));
+    let around = || corners.map(|[x, y, _]| mip.index(b, face.texel_towards(b, mip.extent[0], [x, y])));
+    if texels.access.in_blocks {
+        choose(b, straddles, || around().map(|at| texels.word(at)), block).map(|word| texels.decode(word))
+    } else {
+        choose(b, straddles, around, within).map(|at| texels.read(at))
     }
 }
 

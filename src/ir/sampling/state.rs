@@ -88,6 +88,9 @@ pub struct Access {
     pub shape: Shape,
     pub format: Format,
     pub filtering: Filtering,
+    /// In place of each one-word texel the buffer has a block of four: the texel, the next across, and the two above
+    /// them, wrapping at the edges. A linear lookup is then one load rather than four gathers.
+    pub in_blocks: bool,
 }
 
 /// The uniform words that describe one bound texture.

@@ -66,11 +66,22 @@ impl Texels<'_> {
 
     /// The texel's channels, in whatever scale is cheapest: filter them, then [`normalize`](Self::normalize).
     pub fn read(&self, index: Value) -> Color {
-        let (b, buffer) = (self.b, self.lookup.sampler);
-        if self.access.format.words() == 4 {
-            return [0, 1, 2, 3].map(|channel| b.read(Memory::Texels { buffer, channel }, index));
-        }
-        let word = b.read(Memory::Buffer(buffer), index);
+        if self.access.format.words() == 4 { self.four_words(index) } else { self.decode(self.word(index)) }
+    }
+
+    /// A four-word texel, or a block.
+    pub fn four_words(&self, index: Value) -> [Value; 4] {
+        [0, 1, 2, 3].map(|channel| self.b.read(Memory::Texels { buffer: self.lookup.sampler, channel }, index))
+    }
+
+    /// A one-word texel.
+    pub fn word(&self, index: Value) -> Value {
+        let index = self.b.int_mul(index, if self.access.in_blocks { 4 } else { 1 });
+        self.b.read(Memory::Buffer(self.lookup.sampler), index)
+    }
+
+    pub fn decode(&self, word: Value) -> Color {
+        let b = self.b;
         let bytes =
             [b.bit_and(word, 0xff), b.bit_and(word, 0xff00), b.bit_and(word, 0xff_0000), b.shift_right(word, 24)];
         let levels = bytes.map(|byte| b.int_to_float(byte));
