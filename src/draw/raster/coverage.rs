@@ -90,19 +90,15 @@ pub fn for_each_quad<const SAMPLES: usize>(positions: [[i32; 2]; 3], area: Rect,
         return;
     }
     let edges = [Edge::new::<SAMPLES>(a, b, sign), Edge::new::<SAMPLES>(b, c, sign), Edge::new::<SAMPLES>(c, a, sign)];
-    let mut touched = [(0, 0, 0); (BLOCK * BLOCK / 4) as usize];
-    let is_large = max[0] - min[0] > BLOCK;
+    let mut touched = [[0u16; 4]; (BLOCK * BLOCK / 4) as usize];
+    let is_large = max[0] - min[0] > 2 * BLOCK;
     for bottom in steps(min[1] & !1, max[1], BLOCK) {
         for left in steps(min[0] & !1, max[0], BLOCK) {
             let corner = [edges[0].at(left, bottom), edges[1].at(left, bottom), edges[2].at(left, bottom)];
-            let extreme = |edge: usize, pick: fn(i32, i32) -> i32| {
-                let [across, up] = edges[edge].slope;
-                i64::from(corner[edge]) + i64::from(pick(across, 0) + pick(up, 0)) * i64::from(BLOCK * EIGHTHS)
-            };
-            if is_large && (0..3).any(|edge| extreme(edge, i32::max) < 0) {
+            let (is_missed, is_covered) = if is_large { whole_block(&edges, corner) } else { (false, false) };
+            if is_missed {
                 continue;
             }
-            let is_covered = is_large && (0..3).all(|edge| extreme(edge, i32::min) >= 0);
             // Whether a small triangle touches a quad cannot be predicted, so they are listed without a branch.
             let (right, top) = (max[0].min(left + BLOCK), max[1].min(bottom + BLOCK));
             let (mut x, mut y, mut count) = (left, bottom, 0);
@@ -112,14 +108,25 @@ pub fn for_each_quad<const SAMPLES: usize>(positions: [[i32; 2]; 3], area: Rect,
                 if !is_covered {
                     coverage &= !missed::<SAMPLES>(&edges, corner, x - left, y - bottom);
                 }
-                touched[count % touched.len()] = (x, y, coverage);
+                touched[count % touched.len()] = [x as u16, y as u16, coverage, 0];
                 count += usize::from(coverage != 0);
                 let ends_row = x + 2 >= right;
                 (x, y) = (select_unpredictable(ends_row, left, x + 2), y + 2 * i32::from(ends_row));
             }
-            touched[..count].iter().for_each(|&(x, y, coverage)| visit(x, y, coverage));
+            touched[..count].iter().for_each(|&[x, y, coverage, _]| visit(x.into(), y.into(), coverage));
         }
     }
+}
+
+/// Whether a block is all outside some edge, and whether it is all inside every edge. Not inlined, so that small
+/// triangles do not pay for preparing it.
+#[inline(never)]
+fn whole_block(edges: &[Edge; 3], corner: [i32; 3]) -> (bool, bool) {
+    let extreme = |edge: usize, pick: fn(i32, i32) -> i32| {
+        let [across, up] = edges[edge].slope;
+        i64::from(corner[edge]) + i64::from(pick(across, 0) + pick(up, 0)) * i64::from(BLOCK * EIGHTHS)
+    };
+    ((0..3).any(|edge| extreme(edge, i32::max) < 0), (0..3).all(|edge| extreme(edge, i32::min) >= 0))
 }
 
 /// `step_by` divides to find its length, which would cost more than a small triangle's loop.

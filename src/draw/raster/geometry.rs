@@ -15,6 +15,8 @@ use crate::draw::{Command, Draw, Fault, Rect, State};
 const POINT_SIZES: [f32; 2] = [1.0, 1024.0];
 /// Half the side of a point in the target's pixels, at most: the room around the guard band.
 const WIDEST_REACH: f32 = 4096.0;
+/// A band that gets one of a chunk's triangles usually gets many.
+const FIRST_BIN_ROOM: usize = 64;
 
 #[derive(Default)]
 pub struct Geometry {
@@ -78,6 +80,9 @@ impl Geometry {
             return;
         }
         for bin in &mut self.bins[bounds.min[1] as usize / BAND_ROWS..(bounds.max[1] as usize).div_ceil(BAND_ROWS)] {
+            if bin.items.is_empty() {
+                bin.items.reserve(FIRST_BIN_ROOM);
+            }
             bin.items.push(item);
             bin.columns = [bin.columns[0].min(bounds.min[0]), bin.columns[1].max(bounds.max[0])];
         }

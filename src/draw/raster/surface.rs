@@ -16,11 +16,13 @@ pub struct Layout {
     pub stencil: bool,
 }
 
+type ColorPlane<'a> = (Format, &'a mut [u32]);
+
 /// Each plane holds the pixels of `rect`, bottom row first, with a pixel's samples side by side.
 pub struct Surface<'a> {
     pub rect: Rect,
     pub samples: usize,
-    pub colors: SmallVec<[Option<(Format, &'a mut [u32])>; 2]>,
+    pub colors: SmallVec<[Option<ColorPlane<'a>>; 2]>,
     pub depth: Option<&'a mut [u32]>,
     pub stencil: Option<&'a mut [u32]>,
 }

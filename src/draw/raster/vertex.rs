@@ -52,7 +52,12 @@ impl Vertices {
             self.positions
                 .extend(lanes.clone().map(|lane| Vec4::from_array([0, 1, 2, 3].each(|row| float(row, lane)))));
             self.point_sizes.extend(lanes.clone().map(|lane| float(rows::POINT_SIZE, lane)));
-            lanes.for_each(|lane| varyings.extend(own[..stride].iter().map(|row| f32::from_bits(row.0[lane]))));
+            let first = varyings.len();
+            varyings.resize(first + stride * names.len(), 0.0);
+            for (word, row) in own[..stride].iter().enumerate() {
+                let places = varyings[first + word..].iter_mut().step_by(stride);
+                places.zip(&row.0).for_each(|(place, &bits)| *place = f32::from_bits(bits));
+            }
         }
         Ok(())
     }
