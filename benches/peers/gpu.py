@@ -91,14 +91,14 @@ def speed(render: list[str], shaders: list[Path], peer: str, stages: list[str]) 
 def threads(render: list[str], shaders: list[Path], folder: Path) -> bool:
     counts = [1 << power for power in range((os.cpu_count() or 1).bit_length())]
     jobs = {
-        "raw": ["--size", FULL_HD, "--frames", "100", *RAW],
-        "gif": ["--size", "640x640", "--frames", "150", "-o", str(folder / "clip.gif")],
+        "raw": ["--size", "1280x720", "--frames", "50", *RAW],
+        "gif": ["--size", "640x640", "--frames", "75", "-o", str(folder / "clip.gif")],
     }
     holds = True
     for shader in shaders:
         for name, job in jobs.items():
             command = [*render, str(shader), *job, "--threads"]
-            seconds = [min(run([*command, str(count)])[0] for _ in range(1 + count // 4)) for count in counts]
+            seconds = [min(run([*command, str(count)])[0] for _ in range(1 + count // 8)) for count in counts]
             gains = ", ".join(f"{count}: {seconds[0] / time:.1f}x" for count, time in zip(counts, seconds, strict=True))
             print(f"{shader.stem} {name}: {seconds[0]:.2f} s on one thread; {gains}", flush=True)
             holds &= seconds[0] / seconds[-1] >= counts[-1] * 10 / 16

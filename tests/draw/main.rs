@@ -1,5 +1,10 @@
 //! Passes, textures and the rasteriser, through the library, against values worked out from OpenGL's rules.
 
+#[cfg(all(feature = "cli", feature = "gpu"))]
+#[path = "../common/mod.rs"]
+mod common;
+#[cfg(all(feature = "cli", feature = "gpu"))]
+mod exports;
 mod fragments;
 mod passes;
 mod primitives;

@@ -1,6 +1,8 @@
 //! The GLSL engine: every back end against plain definitions, and against each other.
 
 mod generator;
+#[cfg(feature = "gpu")]
+mod gpu;
 mod harness;
 mod language;
 mod operations;

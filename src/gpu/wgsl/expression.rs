@@ -92,16 +92,8 @@ impl FunctionWriter<'_> {
         format!("{}({})", if axis == Axis::X { "across" } else { "up" }, self.float(value))
     }
 
-    /// The operand of a rounding, where the last bit of a quotient shows.
-    fn rounded(&mut self, value: Value) -> String {
-        match self.function.op(value) {
-            Op::Primitive(Primitive::Div, [x, y, _]) => format!("exact_quotient({}, {})", self.float(x), self.float(y)),
-            _ => self.float(value),
-        }
-    }
-
-    /// Puts operands in place of a pattern's `$` letters: XYZ as floats, ABC as words, IJ as signed integers, PQ as
-    /// booleans, and R for the first as [`rounded`](Self::rounded).
+    /// Puts operands in place of a pattern's `$` letters: XYZ as floats, ABC as words, IJ as signed integers, and PQ as
+    /// booleans.
     fn fill(&mut self, pattern: &str, operands: [Value; 3]) -> String {
         let mut parts = pattern.split('$');
         let mut text = parts.next().unwrap_or_default().to_owned();
@@ -111,8 +103,7 @@ impl FunctionWriter<'_> {
                 b'X'..=b'Z' => self.float(operand(b'X')),
                 b'A'..=b'C' => self.word(operand(b'A')),
                 b'I' | b'J' => self.int(operand(b'I')),
-                b'P' | b'Q' => self.truth(operand(b'P')),
-                _ => self.rounded(operands[0]),
+                _ => self.truth(operand(b'P')),
             };
             text += &part[1..];
         }
@@ -125,18 +116,18 @@ impl FunctionWriter<'_> {
             Add => "$X + $Y",
             Sub => "$X - $Y",
             Mul => "$X * $Y",
-            Div => "$X / $Y",
+            Div => "quotient($X, $Y)",
             MulAdd => "fma($X, $Y, $Z)",
             MulSub => "fma($X, $Y, -$Z)",
             NegMulAdd => "fma(-$X, $Y, $Z)",
             Sqrt => "sqrt($X)",
-            Floor => "floor($R)",
-            Ceil => "ceil($R)",
-            Trunc => "trunc($R)",
-            RoundEven => "round($R)",
+            Floor => "floor($X)",
+            Ceil => "ceil($X)",
+            Trunc => "trunc($X)",
+            RoundEven => "round($X)",
             MinOrSecond => "select($Y, $X, ($X < $Y))",
             MaxOrSecond => "select($Y, $X, ($X > $Y))",
-            ToInt => "bitcast<u32>(i32($R))",
+            ToInt => "bitcast<u32>(i32($X))",
             FromInt => "f32($I)",
             IntAdd => "$A + $B",
             IntSub => "$A - $B",
@@ -187,7 +178,7 @@ impl FunctionWriter<'_> {
             Exp2 => "exp2($X)",
             Log2 => "log2($X)",
             Pow => "exp2($Y * log2($X))",
-            ToUint => "u32($R)",
+            ToUint => "u32($X)",
             FromUint => "f32($A)",
             IntDiv => "bitcast<u32>($I / bitcast<i32>(opaque($B)))",
             UintDiv => "$A / opaque($B)",

@@ -30,7 +30,7 @@ fn opaque(word: u32) -> u32 {
 }
 
 // GPUs divide by multiplying with a reciprocal, so 6 / 3 may fall short of 2. One more step rounds as the CPU does.
-fn exact_quotient(x: f32, y: f32) -> f32 {
+fn quotient(x: f32, y: f32) -> f32 {
     let rough = x / y;
     let better = fma(fma(-rough, y, x), 1.0 / y, rough);
     return select(better, rough, is_nan(better));

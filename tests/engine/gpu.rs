@@ -1,0 +1,72 @@
+//! The same operations and programs on the GPU. On a machine with none, this needs Mesa's lavapipe.
+
+use std::sync::LazyLock;
+
+use fastrand::Rng;
+use fragreel::draw::{Alpha, Device, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap};
+use fragreel::frame::{Lattice, Size};
+use fragreel::glsl::{self, Code, Stage};
+use fragreel::gpu::Gpu;
+use glam::Vec4;
+
+use crate::generator::{Generator, UNIFORM_WORDS};
+use crate::harness::{self, Words};
+use crate::operations::{check_floats, check_integers};
+
+/// Vulkan allows sines to be off by 2^-11, and arcsines by more.
+const HARDWARE_ERROR: f64 = 0.02;
+
+/// Each lane is a column of a picture, whose two rows hold the halves of its answer.
+fn run(code: &str, uniforms: &[u32], lanes: &[Words]) -> Vec<Words> {
+    static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_any().unwrap());
+    let text = format!(
+        "#version 300 es\nprecision highp float; precision highp int; out vec4 color;\n{code}
+        uniform highp sampler2D given;
+        void main() {{
+            uvec4 answer = run(floatBitsToUint(texelFetch(given, ivec2(gl_FragCoord.x, 0), 0)));
+            color.xy = uintBitsToFloat(gl_FragCoord.y > 1. ? answer.xy : answer.zw);
+        }}"
+    );
+    let shader = glsl::compile(&Code::new("test.frag", &text), Stage::Fragment).unwrap();
+    let width = lanes.len() as u32;
+    let mut given = Texture::new(Shape::Flat, Format::Float, Size::new(width, 1), 1).unwrap();
+    given.layer_mut(0, 0).copy_from_slice(lanes.as_flattened());
+    let (given, mut out) = (GPU.upload(given).unwrap(), vec![Vec4::ZERO; 2 * lanes.len()]);
+    let textures = &[Some((&given, Sampler::new(Filter::Nearest, None, Wrap::Clamp)))];
+    let (pass, lattice) = (GPU.pass(shader, Alpha::Ignored), Lattice::pixels(Size::new(width, 2)));
+    GPU.colors(&pass, &Inputs { uniforms, textures, varyings: &[] }, &lattice, &mut out).unwrap();
+    let (first, second) = out.split_at(lanes.len());
+    first.iter().zip(second).map(|(first, second)| [first.x, first.y, second.x, second.y].map(f32::to_bits)).collect()
+}
+
+#[test]
+fn float_operations_stay_within_the_hardwares_errors() {
+    check_floats(&|code, lanes| run(code, &[], lanes), HARDWARE_ERROR);
+}
+
+#[test]
+fn integer_operations_are_exact() {
+    check_integers(&|code, lanes| run(code, &[], lanes));
+}
+
+#[test]
+fn a_whole_quotient_is_not_rounded_down() {
+    let lanes: Vec<Words> = (1..1000).map(|divisor| [divisor * (divisor % 37), divisor, 0, 0]).collect();
+    let answers = run("uvec4 run(uvec4 g) { return uvec4(floor(float(g.x) / float(g.y))); }", &[], &lanes);
+    assert!(lanes.iter().zip(answers).all(|(lane, answer)| answer[0] == lane[1] % 37));
+}
+
+#[test]
+fn nested_control_flow_gives_the_cpus_integers() {
+    for seed in 0..30 {
+        // The last bits of these are the hardware's own, and would send a lane another way.
+        let inexact = ["sin(", "exp(", "exp2(", "sqrt("];
+        let text = inexact.iter().fold(Generator::program(seed), |text, function| text.replace(function, "sign("));
+        let mut rng = Rng::with_seed(seed);
+        let uniforms: [u32; UNIFORM_WORDS] = std::array::from_fn(|word| if word < 6 { rng.u32(0..6) } else { 0 });
+        let lanes: Vec<Words> = (0..64).map(|_| std::array::from_fn(|_| rng.u32(0..9))).collect();
+        let integers = |answers: Vec<Words>| answers.iter().map(|words| [words[0], words[1]]).collect::<Vec<_>>();
+        let (actual, expected) = (run(&text, &uniforms, &lanes), harness::run(&text, &uniforms, &lanes));
+        assert!(integers(actual) == integers(expected), "seed {seed}:\n{text}");
+    }
+}
