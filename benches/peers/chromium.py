@@ -1,0 +1,47 @@
+"""Runs a Shadertoy export in headless Chromium."""
+
+import base64
+import json
+import re
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+import scene as scenes
+
+FLAGS = [
+    "--headless",
+    "--no-sandbox",
+    "--use-angle=swiftshader",
+    "--enable-unsafe-swiftshader",
+    "--disable-gpu-watchdog",
+]
+OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+
+
+def render(export: Path, assets: Path, size: tuple[int, int], steps: int, png: Path, timeout: int) -> None:
+    scene = scenes.read(export, assets)
+    kinds = {channel["source"]: channel["kind"] for plan in scene["passes"] for channel in plan["channels"]}
+    images = {
+        key: {"kind": kinds[key], "shape": texels.shape, "base64": base64.b64encode(texels.tobytes()).decode()}
+        for key, texels in scene["images"].items()
+    }
+    job = json.dumps(
+        {"passes": scene["passes"], "images": images, "vertex": scenes.VERTEX, "size": size, "steps": steps}
+    )
+    job = job.replace("<", "\\u003c")
+    script = Path(__file__).with_name("webgl.js").read_text()
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        page = Path(scratch) / "page.html"
+        page.write_text(f'<script id="job" type="application/json">{job}</script><script>{script}</script>')
+        # `timeout` ends the browser's helper processes as well.
+        command = ["timeout", str(timeout), "chromium", *FLAGS, *OFFLINE, f"--user-data-dir={scratch}", "--dump-dom"]
+        shown = subprocess.run([*command, page.as_uri()], capture_output=True, check=False).stdout
+    picture = re.search(rb"<title>([\w+/=]+)</title>", shown)
+    if not picture:
+        raise subprocess.SubprocessError("Chromium gave no picture")
+    pixels = np.frombuffer(base64.b64decode(picture[1]), np.uint8).reshape(size[1], size[0], 4)
+    Image.fromarray(pixels[::-1, :, :3]).save(png)
