@@ -93,6 +93,14 @@ fn main_image_may_come_from_a_macro_or_be_wrapped_by_one() {
 }
 
 #[test]
+fn shadertoy_shaders_follow_es_300_where_100_would_differ() {
+    assert_eq!(reds(&shade(&showing("__VERSION__ / 10"), "--size 1x1")), [30]);
+    let continued = "void mainImage(out vec4 c, vec2 p) { c = vec4(.2); // \\\n c = vec4(1);\n}";
+    assert_eq!(reds(&shade(continued, "--size 1x1")), [51]);
+    assert_eq!(reds(&shade(&showing("max(3, 5) ^ 1"), "--size 1x1")), [4]);
+}
+
+#[test]
 fn alpha_counts_except_on_shadertoy() {
     let arguments = "--size 1x1 --background white";
     assert_eq!(shade(&showing("0"), arguments), [[0, 0, 0, 255]]);

@@ -147,6 +147,7 @@ fn a_broken_export_names_the_cause() {
         (api_export()[..100].to_owned(), "line 1"),
         ("[".repeat(100_000), "recursion limit"),
         (r#"{"Error": "Shader not found"}"#.to_owned(), "Shader not found"),
+        (api_export().replace(r#""sound""#, r#""compute""#), "`compute`"),
         (r#"{"renderpass": []}"#.to_owned(), "no Image pass"),
         (api_export().replace("AT(0) * 2.", "\\nwrong"), "a.json (Buffer B):2:1"),
     ] {

@@ -6,9 +6,42 @@ use super::scan;
 /// Longer than any list of names in one declaration; it keeps the search linear in a huge table of constants.
 const LONGEST_DECLARATION: usize = 1024;
 
+/// The commonest signs of ES 3.00, beside lookups. A text with a rarer one only fails to compile as 1.00 first.
+const NEWER_WORDS: [&str; 14] = [
+    "__VERSION__",
+    "uint",
+    "switch",
+    "round",
+    "trunc",
+    "sinh",
+    "cosh",
+    "tanh",
+    "inverse",
+    "transpose",
+    "isnan",
+    "modf",
+    "iFrame",
+    "gl_FragColor",
+];
+
 impl Code {
     pub fn has_version(&self) -> bool {
         scan::directives(self.bare()).any(|directive| directive.name == "version")
+    }
+
+    /// Whether ES 1.00 is worth trying on a text that was written for 3.00, and would read it no differently. Three
+    /// in four of Shadertoy's simple shaders pass, and glslang starts three times sooner on the older version.
+    pub fn looks_like_es_100(&self) -> bool {
+        let bare = self.bare();
+        let has_continued_comment = self.text().matches("\\\n").count() != bare.matches("\\\n").count();
+        let constructs_array = bare.split(']').skip(1).any(|after| after.trim_start().starts_with('('));
+        let is_newer = |word: &str| {
+            NEWER_WORDS.contains(&word) || word.starts_with("tex") && word.len() > 6 || word.starts_with("uvec")
+        };
+        !(has_continued_comment
+            || constructs_array
+            || ["%", "<<", ">>"].iter().any(|sign| bare.contains(sign))
+            || scan::words(bare).any(is_newer))
     }
 
     pub fn defines_main(&self) -> bool {

@@ -105,8 +105,10 @@ impl Complaint {
             place.bare().char_indices().find(|(_, c)| !c.is_ascii()).filter(|_| self.token != "#error")
         {
             let message = format!("`{c}` (U+{:04X}) cannot be used outside a comment", u32::from(c));
-            return CompileError::placed(&place, within(at..at + c.len_utf8()), message)
-                .hint("text copied from a document often has look-alikes of - * ; and quotes: type it again");
+            return CompileError::placed(&place, within(at..at + c.len_utf8()), message).hint(match c {
+                char::REPLACEMENT_CHARACTER => "it stands for bytes that are not UTF-8 text",
+                _ => "text copied from a document often has look-alikes of - * ; and quotes: type it again",
+            });
         }
         let bytes = self.culprit(place.bare(), column).map_or_else(|| place.statement(), within);
         let error = CompileError::placed(&place, bytes.clone(), self.message(&place.file.text[bytes.clone()]));
@@ -116,9 +118,6 @@ impl Complaint {
                 Some(hint) => error.hint(hint),
                 None => error,
             };
-        }
-        if self.reason.starts_with("vector swizzle selection out of range") {
-            return error.hint("the vector has fewer components than that");
         }
         if self.reason.contains("expecting COMMA or SEMICOLON") {
             return error.hint("a `;` may be missing before it");
@@ -148,10 +147,14 @@ impl Complaint {
             _ if token == "#include" => "`#include` works only in a shader that is a file of its own".to_owned(),
             "undeclared identifier" => format!("`{token}` is not declared"),
             "no matching overloaded function found" => format!("there is no function `{token}` for these arguments"),
+            "vector swizzle selection out of range" => format!("this vector has too few components for `.{token}`"),
+            "unexpected token" if token == "`" => {
+                "backquotes are not GLSL: leave out the fence or quotes around the code".to_owned()
+            }
             "redefinition" => format!("`{token}` is already declared"),
             "Reserved word." => format!("`{token}` is a reserved word"),
             "memory exhausted" => {
-                "brackets or statements are nested deeper than the compiler's limit of about 10,000".to_owned()
+                "this is nested deeper than the limit, which is about 10,000 brackets or 1,400 blocks".to_owned()
             }
             _ if reason.contains("unexpected end of file") => {
                 "the shader ends in the middle of a declaration".to_owned()

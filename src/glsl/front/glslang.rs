@@ -17,6 +17,7 @@ const MAX_REPAIRS: usize = 100;
 pub type Outcome = Result<Vec<u32>, String>;
 
 /// Builds the tables of built-in names for `version`, which glslang keeps for the life of the process.
+#[cfg(unix)]
 pub fn prepare(version: &str) {
     with_shader(&format!("#version {version}\n"), Stage::Fragment, |shader, input| {
         // SAFETY: `with_shader` gives a live shader with its input, and the shader is not used again.

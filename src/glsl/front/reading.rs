@@ -44,7 +44,7 @@ pub fn plan(code: &Code) -> Result<(Vec<Reading>, String), CompileError> {
     let mut blank = |bytes: Range<usize>| body.replace_range(bytes.clone(), &" ".repeat(bytes.len()));
     // `#line` would send errors to lines that the file does not have, so it is kept only where its effect can be seen.
     let sees_lines = code.mentions("__LINE__") || code.mentions("__FILE__");
-    let mut declared = None;
+    let (mut declared, mut crowded) = (None, Vec::new());
     for directive in scan::directives(code.bare()) {
         match directive.name {
             "version" => {
@@ -56,9 +56,17 @@ pub fn plan(code: &Code) -> Result<(Vec<Reading>, String), CompileError> {
             "line" if !sees_lines => blank(directive.bytes),
             // glslang has what this WebGL extension adds, but not its name.
             "extension" if directive.rest.starts_with("GL_EXT_draw_buffers") => blank(directive.bytes),
+            // glslang ignores a definition with no space after its name, such as `#define END;`.
+            "define" => {
+                let meaning = directive.rest.trim_start_matches(scan::is_word_char);
+                if meaning.starts_with(|c: char| !c.is_whitespace() && !matches!(c, '(' | '\\')) {
+                    crowded.push(directive.bytes.end - meaning.len());
+                }
+            }
             _ => {}
         }
     }
+    let body = scan::insert_at(&body, crowded, " ");
     let Some(directive) = declared else {
         return Ok((vec![Reading::Es(100), Reading::Mixed, Reading::Desktop(LIFTED_VERSION)], body));
     };

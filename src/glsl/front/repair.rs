@@ -48,20 +48,11 @@ impl Repair {
             }
             Self::MemberCalledLength => {
                 let names = scan::occurrences(text, "length").map(|bytes| bytes.end);
-                insert_at(text, names.filter(|&end| !text[end..].trim_start().starts_with('(')), "_member")
+                scan::insert_at(text, names.filter(|&end| !text[end..].trim_start().starts_with('(')), "_member")
             }
         };
         (mended != text).then_some(mended)
     }
-}
-
-fn insert_at(text: &str, places: impl Iterator<Item = usize>, addition: &str) -> String {
-    let (mut mended, mut from) = (String::new(), 0);
-    for place in places {
-        mended.extend([&text[from..place], addition]);
-        from = place;
-    }
-    mended + &text[from..]
 }
 
 fn fill_empty_calls(text: &str, name: &str) -> String {
@@ -69,7 +60,7 @@ fn fill_empty_calls(text: &str, name: &str) -> String {
         let rest = text[bytes.end..].trim_start().strip_prefix('(')?.trim_start();
         rest.starts_with(')').then_some(text.len() - rest.len())
     });
-    let mended = insert_at(text, closings, NOTHING);
+    let mended = scan::insert_at(text, closings, NOTHING);
     if mended == text { mended } else { mended.replacen('\n', &format!("\n#define {NOTHING}\n"), 1) }
 }
 

@@ -82,3 +82,13 @@ pub fn line_bytes(text: &str, line: u32) -> Range<usize> {
     let start = text.split_inclusive('\n').take(line.saturating_sub(1) as usize).map(str::len).sum();
     start..text[start..].find('\n').map_or(text.len(), |length| start + length)
 }
+
+/// `places` are in rising order.
+pub fn insert_at(text: &str, places: impl IntoIterator<Item = usize>, addition: &str) -> String {
+    let (mut mended, mut from) = (String::new(), 0);
+    for place in places {
+        mended.extend([&text[from..place], addition]);
+        from = place;
+    }
+    mended + &text[from..]
+}

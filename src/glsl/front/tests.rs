@@ -77,6 +77,11 @@ fn what_browsers_take_and_glslang_does_not_is_mended() {
 }
 
 #[test]
+fn a_macro_needs_no_space_after_its_name() {
+    assert_compiles("#define LOW-1\n#define END; }\nvoid main() { int x = LOW END");
+}
+
+#[test]
 fn text_as_people_save_it_compiles() {
     assert_compiles(
         "\u{feff}// 着色器\r\n\r\n  #version 300 es\r\nout\u{a0}vec4 c;\rvoid main()\u{200b} { c = vec4(1); }\0",

@@ -60,6 +60,15 @@ pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
     if tabs.iter().any(|tab| tab.kind == "sound") {
         host.reporter.note(format!("the sound pass of {} is skipped", path.display()));
     }
+    if let Some(tab) =
+        tabs.iter().find(|tab| tab.pass_name().is_none() && !["common", "sound"].contains(&tab.kind.as_str()))
+    {
+        let RenderPass { name, kind, .. } = tab;
+        return Err(Error::failed(format!(
+            "{}: the pass `{name}` of type `{kind}` is none of Shadertoy's",
+            path.display()
+        )));
+    }
     let folders: Vec<&Path> = path.parent().into_iter().chain(options.assets.as_deref()).collect();
     let mut passes = Vec::new();
     for name in BUFFERS.into_iter().chain([CUBE, PICTURE]) {
@@ -98,8 +107,7 @@ fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
 }
 
 fn pass_with_id(id: &Value) -> Option<&'static str> {
-    let index =
-        PASS_IDS.iter().position(|&(number, text)| *id == number || *id == text || *id == number.to_string())?;
+    let index = PASS_IDS.iter().position(|&(number, text)| *id == number || *id == text)?;
     Some(BUFFERS.get(index).copied().unwrap_or(CUBE))
 }
 

@@ -140,6 +140,9 @@ pub fn with_dialect_hint(error: CompileError, dialect: Dialect) -> CompileError 
         Some("u_time" | "uTime" | "time") => "float",
         Some("u_resolution" | "resolution" | "u_mouse" | "mouse") => "vec2",
         Some("uCursor") => "vec3",
+        Some("gl_Position") => {
+            return error.hint("this is a vertex shader: give it with --vertex, beside a fragment shader");
+        }
         Some("iTime" | "iResolution" | "iMouse" | "iFrame") => {
             return error.hint(format!("this was read as the {dialect} dialect; --dialect shadertoy declares it"));
         }

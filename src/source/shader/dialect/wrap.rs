@@ -17,14 +17,14 @@ const SHADERTOY_UNIFORMS: [(&str, &str, &str); 10] = [
     ("vec3", "iChannelResolution", "[4]"),
 ];
 
-const SHADERTOY_MAIN: &str = "#undef main
-out vec4 fragreel_out;
-void main() { vec4 fragreel_color = vec4(0); mainImage(fragreel_color, gl_FragCoord.xy); fragreel_out = fragreel_color; }";
+const SHADERTOY_MAIN: &str = "void main() {
+    vec4 fragreel_color = vec4(0);
+    mainImage(fragreel_color, gl_FragCoord.xy);
+    fragreel_out = fragreel_color;
+}";
 
 /// The ray through a texel follows OpenGL's table of cube map faces.
-const SHADERTOY_CUBE_MAIN: &str = "#undef main
-uniform int fragreel_face;
-out vec4 fragreel_out;
+const SHADERTOY_CUBE_MAIN: &str = "uniform int fragreel_face;
 void main() {
     vec2 fragreel_st = gl_FragCoord.xy / iResolution.xy * 2. - 1.;
     float fragreel_s = fragreel_st[0], fragreel_t = fragreel_st[1];
@@ -93,11 +93,18 @@ pub fn wrap(dialect: Dialect, user: &Code, pass: &Wrapped<'_>) -> Code {
             Code::generated(&shadertoy_head(user, pass)).then(user)
         }
         Dialect::Shadertoy => {
-            let version = if user.has_version() { "" } else { "#version 300 es\n" };
+            let is_plain = !pass.is_cube && pass.channels == &[Dimensions::Flat; 4] && user.looks_like_es_100();
+            let (version, output) = match is_plain && !user.has_version() {
+                true => ("", "#define fragreel_out gl_FragColor"),
+                false => (if user.has_version() { "" } else { "#version 300 es" }, "out vec4 fragreel_out;"),
+            };
             // A common way to antialias: the macro turns the user's definition into two functions.
-            let undefine = if user.defines_around("mainImage") { "#undef mainImage\n" } else { "" };
-            let tail = if pass.is_cube { SHADERTOY_CUBE_MAIN } else { SHADERTOY_MAIN };
-            around(&format!("{version}{}", shadertoy_head(user, pass)), &format!("{undefine}{tail}"))
+            let undefine = if user.defines_around("mainImage") { "#undef mainImage" } else { "" };
+            let main = if pass.is_cube { SHADERTOY_CUBE_MAIN } else { SHADERTOY_MAIN };
+            around(
+                &format!("{version}\n{}", shadertoy_head(user, pass)),
+                &format!("{undefine}\n#undef main\n{output}\n{main}"),
+            )
         }
         Dialect::Twigl => {
             // The site's first mode is ES 1.00, where the colour is `gl_FragColor`.

@@ -99,6 +99,7 @@ impl Geometry {
             Some(_) => error,
             None => error.hint(format!("a shape is an OBJ file, or one of {}", Mesh::SHAPES.join(", "))),
         })?;
+        let text = text.replace('\r', "\n");
         let no_materials = |_: &Path| Ok(Default::default());
         let (models, _) = tobj::load_obj_buf(&mut text.as_bytes(), &tobj::GPU_LOAD_OPTIONS, no_materials)
             .map_err(|error| refuse(&error))?;
