@@ -20,10 +20,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 FULL_HD = "1920x1080"
 CLIP_SECONDS = 4
+ONE_THREAD_SECONDS = 4
 RAW = ["--format", "raw", "-o", "-"]
 
 
@@ -42,15 +44,15 @@ def match(render: list[str], shaders: list[Path], folder: Path) -> bool:
     def matches(shader: Path) -> bool:
         # An export's feedback is run from time 0, so it is looked at after ten steps.
         start = "0.15" if shader.suffix == ".json" else "2"
-        pictures, seconds = [], []
+        pictures: list[NDArray[np.int_]] = []
         try:
             for backend in ("auto", "gpu"):
                 png = folder / f"{shader.stem}-{backend}.png"
                 frame = [str(shader), "--size", "320x180", "--start", start, "--backend", backend, "-o", str(png)]
-                seconds.append(run([*render, *frame])[0])
+                run([*render, *frame])
                 pictures.append(np.asarray(Image.open(png).convert("RGB"), int))
         except subprocess.SubprocessError as error:
-            print(f"{shader.stem}: {'GPU' if seconds else 'CPU'}: {error}", flush=True)
+            print(f"{shader.stem}: {'GPU' if pictures else 'CPU'}: {error}", flush=True)
             return False
         share = (np.abs(pictures[0] - pictures[1]).max(axis=2) <= 8).mean()
         if share < 0.98:
@@ -88,20 +90,26 @@ def speed(render: list[str], shaders: list[Path], peer: str, stages: list[str]) 
     return statistics.geometric_mean(ratios) >= 2
 
 
-def threads(render: list[str], shaders: list[Path], folder: Path) -> bool:
+def seconds(command: list[str], frames: int, threads: int) -> float:
+    """The best of a few runs, where they are short."""
+    whole = [*command, "--frames", str(frames), "--threads", str(threads)]
+    return min(run(whole)[0] for _ in range(1 + threads // 8 + (frames == 1)))
+
+
+def scaling(render: list[str], shaders: list[Path], folder: Path) -> bool:
+    """Start-up and compiling, which one thread does, are taken out."""
     counts = [1 << power for power in range((os.cpu_count() or 1).bit_length())]
-    jobs = {
-        "raw": ["--size", "1280x720", "--frames", "50", *RAW],
-        "gif": ["--size", "640x640", "--frames", "75", "-o", str(folder / "clip.gif")],
-    }
+    jobs = {"raw": ["--size", "1280x720", *RAW], "gif": ["--size", "640x640", "-o", str(folder / "clip.gif")]}
     holds = True
     for shader in shaders:
         for name, job in jobs.items():
-            command = [*render, str(shader), *job, "--threads"]
-            seconds = [min(run([*command, str(count)])[0] for _ in range(1 + count // 8)) for count in counts]
-            gains = ", ".join(f"{count}: {seconds[0] / time:.1f}x" for count, time in zip(counts, seconds, strict=True))
-            print(f"{shader.stem} {name}: {seconds[0]:.2f} s on one thread; {gains}", flush=True)
-            holds &= seconds[0] / seconds[-1] >= counts[-1] * 10 / 16
+            command = [*render, str(shader), *job]
+            start = seconds([*render, str(shader), "--size", "8x8", *RAW], 1, 1)
+            frames = int(10 * ONE_THREAD_SECONDS / (seconds(command, 10, 1) - start))
+            times = [seconds(command, frames, count) - start for count in counts]
+            gains = ", ".join(f"{count}: {times[0] / time:.1f}x" for count, time in zip(counts, times, strict=True))
+            print(f"{shader.stem} {name}: {frames} frames, {times[0]:.2f} s on one thread; {gains}", flush=True)
+            holds &= times[0] / times[-1] >= counts[-1] * 10 / 16
     return holds
 
 
@@ -122,7 +130,7 @@ def main() -> None:
         elif args.task == "speed":
             holds = speed(render, args.shaders, args.peer, ["compute", "fragment"][: 1 + args.stages])
         else:
-            holds = threads(render, args.shaders, Path(scratch))
+            holds = scaling(render, args.shaders, Path(scratch))
     sys.exit(not holds)
 
 

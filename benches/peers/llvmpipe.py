@@ -50,9 +50,9 @@ def open_context() -> None:
     GL.glEnable(GL.GL_TEXTURE_CUBE_MAP_SEAMLESS)
 
 
-def link(fragment: str) -> int:
+def link(fragment: str, vertex: str | None = None) -> int:
     program = GL.glCreateProgram()
-    vertex = scenes.VERTEX if fragment.startswith("#version 300") else BOOK_VERTEX
+    vertex = vertex or (scenes.VERTEX if fragment.startswith("#version 300") else BOOK_VERTEX)
     for stage, text in ((GL.GL_VERTEX_SHADER, vertex), (GL.GL_FRAGMENT_SHADER, fragment)):
         shader = GL.glCreateShader(stage)
         GL.glShaderSource(shader, text)

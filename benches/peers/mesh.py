@@ -14,11 +14,15 @@ import time
 from pathlib import Path
 
 import numpy as np
-from llvmpipe import GL, open_context
+
+from llvmpipe import link, open_context  # It chooses PyOpenGL's platform, so it comes first.
+
+# isort: split
 from numpy.typing import NDArray
+from OpenGL import GL
 from PIL import Image
 
-FPS, FRAMES = 25, 100
+FPS, FRAMES = 25, 60
 VERTEX = """#version 300 es
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
@@ -70,13 +74,7 @@ def write_obj(path: Path, vertices: NDArray[np.float32], triangles: NDArray[np.u
 
 def upload(vertices: NDArray[np.float32], triangles: NDArray[np.uint32]) -> int:
     """Makes the mesh and the program current, and gives the location of the time."""
-    program = GL.glCreateProgram()
-    for stage, text in ((GL.GL_VERTEX_SHADER, VERTEX), (GL.GL_FRAGMENT_SHADER, FRAGMENT)):
-        shader = GL.glCreateShader(stage)
-        GL.glShaderSource(shader, text)
-        GL.glCompileShader(shader)
-        GL.glAttachShader(program, shader)
-    GL.glLinkProgram(program)
+    program = link(FRAGMENT, VERTEX)
     GL.glUseProgram(program)
     for target, data in ((GL.GL_ARRAY_BUFFER, vertices), (GL.GL_ELEMENT_ARRAY_BUFFER, triangles)):
         GL.glBindBuffer(target, GL.glGenBuffers(1))
@@ -115,7 +113,7 @@ def peer(size: tuple[int, int], antialias: bool, clock: int, corners: int, png: 
             GL.glBindFramebuffer(GL.GL_DRAW_FRAMEBUFFER, shown)
             GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shown)
-        GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels)
+        GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.ctypes.data_as(ctypes.c_void_p))
         ends.append(time.perf_counter())
     Image.fromarray(pixels[::-1, :, :3]).save(png)
     return (ends[-1] - ends[0]) / (FRAMES - 1)
@@ -130,7 +128,9 @@ def ours(command: list[str], png: Path) -> float:
         return time.perf_counter() - began
 
     seconds("--start", str((FRAMES - 1) / FPS), "-o", str(png))
-    first, whole = (min(seconds("--frames", str(n), "--format", "raw", "-o", "-") for _ in range(3)) for n in (1, FRAMES))
+    first, whole = (
+        min(seconds("--frames", str(n), "--format", "raw", "-o", "-") for _ in range(3)) for n in (1, FRAMES)
+    )
     return (whole - first) / (FRAMES - 1)
 
 
