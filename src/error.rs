@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::path::Path;
 
 use codespan_reporting::diagnostic::{Diagnostic, Label};
-use codespan_reporting::files::SimpleFile;
+use codespan_reporting::files::{self, Files};
 use codespan_reporting::term;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -31,11 +31,67 @@ struct Details {
     hints: Vec<String>,
 }
 
-#[derive(Clone, PartialEq, Eq)]
+/// One line of a file, or the part of a long one around the fault.
+#[derive(Clone, Default, PartialEq, Eq)]
 struct Place {
     file: String,
-    text: String,
+    line: usize,
+    column: usize,
+    excerpt: String,
     bytes: Range<usize>,
+}
+
+impl Place {
+    /// The bytes shown on each side of the fault: a minified file is all one line.
+    const CONTEXT: usize = 120;
+
+    fn new(file: String, text: &str, bytes: Range<usize>) -> Self {
+        let (before, after) = text.split_at(text.floor_char_boundary(bytes.start));
+        let line = before.matches('\n').count() + 1;
+        let (before, after) =
+            (before.rsplit('\n').next().unwrap_or_default(), after.lines().next().unwrap_or_default());
+        let shown_before = &before[before.ceil_char_boundary(before.len().saturating_sub(Self::CONTEXT))..];
+        let shown_after = &after[..after.floor_char_boundary(Self::CONTEXT)];
+        let cut = |shown: &str, whole: &str| if shown.len() < whole.len() { "…" } else { "" };
+        let start = cut(shown_before, before).len() + shown_before.len();
+        Self {
+            file,
+            line,
+            column: before.chars().count() + 1,
+            excerpt: [cut(shown_before, before), shown_before, shown_after, cut(shown_after, after)].concat(),
+            bytes: start..start + shown_after.ceil_char_boundary(bytes.len()),
+        }
+    }
+}
+
+impl<'a> Files<'a> for Place {
+    type FileId = ();
+    type Name = &'a str;
+    type Source = &'a str;
+
+    fn name(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(&self.file)
+    }
+
+    fn source(&'a self, (): ()) -> Result<&'a str, files::Error> {
+        Ok(&self.excerpt)
+    }
+
+    fn line_index(&self, (): (), _byte: usize) -> Result<usize, files::Error> {
+        Ok(0)
+    }
+
+    fn line_range(&self, (): (), line: usize) -> Result<Range<usize>, files::Error> {
+        if line == 0 { Ok(0..self.excerpt.len()) } else { Err(files::Error::LineTooLarge { given: line, max: 0 }) }
+    }
+
+    fn line_number(&self, (): (), _line: usize) -> Result<usize, files::Error> {
+        Ok(self.line)
+    }
+
+    fn column_number(&self, (): (), _line: usize, _byte: usize) -> Result<usize, files::Error> {
+        Ok(self.column)
+    }
 }
 
 impl Error {
@@ -58,9 +114,7 @@ impl Error {
 
     /// Points at `bytes` of `text`, the whole contents of the user's `file`.
     pub fn at(mut self, file: impl fmt::Display, text: &str, bytes: Range<usize>) -> Self {
-        let start = text.floor_char_boundary(bytes.start);
-        let end = text.ceil_char_boundary(bytes.end).max(start);
-        self.0.place = Some(Place { file: file.to_string(), text: text.to_owned(), bytes: start..end });
+        self.0.place = Some(Place::new(file.to_string(), text, bytes));
         self
     }
 
@@ -83,13 +137,10 @@ impl Error {
 impl fmt::Display for Error {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Details { message, place, hints, .. } = &*self.0;
-        let mut diagnostic = Diagnostic::error().with_message(message).with_notes(hints.clone());
-        let mut file = SimpleFile::new("", "");
-        if let Some(place) = place {
-            file = SimpleFile::new(&place.file, &place.text);
-            diagnostic = diagnostic.with_label(Label::primary((), place.bytes.clone()));
-        }
-        let text = term::emit_into_string(&term::Config::default(), &file, &diagnostic).map_err(|_| fmt::Error)?;
+        let labels = place.iter().map(|place| Label::primary((), place.bytes.clone()));
+        let diagnostic = Diagnostic::error().with_message(message).with_labels_iter(labels).with_notes(hints.clone());
+        let text = term::emit_into_string(&term::Config::default(), &place.clone().unwrap_or_default(), &diagnostic)
+            .map_err(|_| fmt::Error)?;
         out.write_str(text.trim_end())
     }
 }

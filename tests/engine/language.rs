@@ -108,3 +108,11 @@ fn a_huge_array_is_refused_at_its_line() {
         ("an array of 100000000 numbers is too large: the limit is 65536", Some(5))
     );
 }
+
+#[test]
+fn an_error_in_a_minified_file_shows_a_short_excerpt_and_the_true_column() {
+    let text = format!("\n{}oops{}", "é".repeat(9000), "b".repeat(9000));
+    let shown = fragreel::Error::failed("wrong").at("min.js", &text, 18_001..18_005).to_string();
+    let excerpt = format!("…{}oops{}…", "é".repeat(60), "b".repeat(116));
+    assert_eq!(shown, format!("error: wrong\n  ┌─ min.js:2:9001\n  │\n2 │ {excerpt}\n  │ {}^^^^", " ".repeat(61)));
+}
