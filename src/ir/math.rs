@@ -18,6 +18,7 @@ const SIN: [f32; 4] = [-0.1666666, 0.008333073, -0.00019809911, 2.6060598e-6];
 /// (cos r - 1) / r², in r², for |r| ≤ π/2.
 const COS: [f32; 5] = [-0.5, 0.041666638, -0.0013888374, 2.4760302e-5, -2.6048127e-7];
 /// (2^f - 1) / f, for |f| ≤ 1/2.
+#[expect(clippy::approx_constant, reason = "a fitted coefficient")]
 const EXP2: [f32; 5] = [0.693147, 0.24022242, 0.055507336, 0.009671513, 0.0013264727];
 /// log2(1 + f) / f, for 1 + f from √½ to √2.
 #[expect(clippy::approx_constant, reason = "a fitted coefficient")]
