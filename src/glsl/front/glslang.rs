@@ -1,6 +1,6 @@
 //! The calls into glslang. It can crash or run away on a hostile text, so only `contain` calls [`compile`].
 
-use std::ffi::{CStr, CString, c_char};
+use std::ffi::{CStr, CString, c_char, c_void};
 use std::sync::Once;
 use std::{mem, ptr, slice};
 
@@ -65,10 +65,19 @@ fn preprocess(text: &str, stage: Stage) -> Result<String, String> {
     })
 }
 
+unsafe extern "C" {
+    /// `TShader::setDebugInfo`, which the C interface lacks. Cargo.toml pins the version that it is found in.
+    #[cfg_attr(target_env = "msvc", link_name = "?setDebugInfo@TShader@glslang@@QEAAX_N@Z")]
+    #[cfg_attr(not(target_env = "msvc"), link_name = "_ZN7glslang7TShader12setDebugInfoEb")]
+    fn set_debug_info(shader: *mut c_void, is_on: bool);
+}
+
 fn translate(text: &str, stage: Stage) -> Outcome {
     // SAFETY: `with_shader` gives a live shader with its input. Each step runs only if the last succeeded. Options of
-    // all zeros are valid. The program owns the words, and is never freed.
+    // all zeros are valid. The program owns the words, and is never freed. A shader's first field is its `TShader`.
     with_shader(text, stage, |shader, input| unsafe {
+        // This numbers each local where it is declared, rather than first used, so that lowering can zero it there.
+        set_debug_info(*shader.cast(), true);
         // The parser has a preprocessor of its own, which keeps columns and includes no file.
         sys::glslang_shader_set_preprocessed_code(shader, input.code);
         if sys::glslang_shader_parse(shader, input) == 0 {
@@ -112,9 +121,7 @@ fn with_shader<T>(
         default_profile: sys::glslang_profile_t::None,
         force_default_version_and_profile: 0,
         forward_compatible: 0,
-        // With debug information each local is numbered at its declaration, where lowering sets it to zero.
-        messages: sys::glslang_messages_t::DEBUG_INFO
-            | sys::glslang_messages_t::RELAXED_ERRORS
+        messages: sys::glslang_messages_t::RELAXED_ERRORS
             | sys::glslang_messages_t::SUPPRESS_WARNINGS
             | sys::glslang_messages_t::DISPLAY_ERROR_COLUMN,
         resource: &resources,
