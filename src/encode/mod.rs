@@ -94,7 +94,9 @@ impl Clip {
         const FEWEST_PIXELS: usize = 1 << 20;
         let (threads, area) = (rayon::current_num_threads(), self.size.area().max(1));
         let wanted = (2 * threads).max((FEWEST_PIXELS / area).min(64));
-        wanted.min(MOST_PIXELS * threads.div_ceil(8) / area).max(1)
+        let (most, frames) = (wanted.min(MOST_PIXELS * threads.div_ceil(8) / area).max(1), self.part.len().max(1));
+        // Evenly, so that the last batch is no shorter than the rest.
+        frames.div_ceil(frames.div_ceil(most))
     }
 }
 

@@ -90,6 +90,8 @@ impl Shots {
                 }
             }
         }
+        // The last shot goes with its batch: by itself it would leave all threads but one idle.
+        ended.extend(self.open.take_if(|_| self.frames_seen == self.timeline.frames));
         Ok(ended)
     }
 

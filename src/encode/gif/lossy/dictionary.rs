@@ -126,7 +126,7 @@ impl Dictionary {
                 break;
             }
             // The same either way, but the processor predicts the branch and need not wait for the search.
-            if (best as usize ^ guess) % CODES == 0 {
+            if (best as usize ^ guess).is_multiple_of(CODES) {
                 at = guess;
             } else {
                 std::hint::cold_path();

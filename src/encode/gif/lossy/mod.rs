@@ -25,7 +25,7 @@ use terms::Budget;
 
 /// A frame can start on a band of the screen once the one before it has left. Thin bands let many frames run at once;
 /// this many pixels make handing one over cheap.
-const BAND_PIXELS: usize = 8192;
+const BAND_PIXELS: usize = 4096;
 
 pub struct Encoder {
     size: Size,

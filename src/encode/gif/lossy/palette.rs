@@ -106,11 +106,10 @@ impl Moments {
 
     #[inline(always)]
     fn add(&mut self, color: Color) {
-        let levels = channels(color);
         self.count += 1;
-        for channel in 0..3 {
-            self.sums[channel] += levels[channel] as u32;
-            self.squares[channel] += (levels[channel] * levels[channel]) as u32;
+        for (channel, level) in channels(color).into_iter().enumerate() {
+            self.sums[channel] += level as u32;
+            self.squares[channel] += (level * level) as u32;
         }
     }
 

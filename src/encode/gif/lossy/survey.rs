@@ -16,8 +16,6 @@ pub struct Survey {
     pub palette_error: f32,
     /// From 0 to 1, how far the palette's steps exceed the picture's own, so that they would show as bands.
     pub banding: f32,
-    /// The share that will be the same in the next frame.
-    pub lasting: f32,
     /// How far all but the fastest have moved since the last frame, as the root of a distance.
     pub drift: f32,
     /// Colours that fill much of the picture, such as a background's, or zero. The palette has them.
@@ -25,7 +23,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// `goal` gives the palette error that is low enough, from the lasting share.
+    /// `goal` gives the palette error that is low enough, from the share that will be the same in the next frame.
     pub fn new(pictures: &Pictures, region: &Region, goal: impl Fn(f32) -> f32) -> Self {
         let solids = solids(pictures);
         let required: Vec<Color> = solids.into_iter().filter(|&solid| solid != 0).collect();
@@ -53,7 +51,6 @@ impl Survey {
             banding: mean(&mut few.iter().zip(&errors).map(banding)),
             drift: (*changes.select_nth_unstable(few.len() * 85 / 100).1 as f32).sqrt(),
             palette,
-            lasting,
             solids,
         }
     }

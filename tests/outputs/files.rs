@@ -1,0 +1,137 @@
+use std::io::Cursor;
+use std::sync::Arc;
+
+use fragreel::encode::{self, Clip, Format, Options, Target, encode_png};
+use fragreel::frame::{Size, Timeline};
+use image::AnimationDecoder;
+
+use crate::common::{Sandbox, assert_contains};
+use crate::paint;
+
+#[test]
+fn the_ending_chooses_the_format() {
+    let format = |path: &str| Target::new(path, None).ok().map(|target| target.format());
+    for (path, expected) in [
+        ("a.GIF", Some(Format::Gif)),
+        ("a.png", Some(Format::Png)),
+        ("50%dark.png", Some(Format::Png)),
+        ("100%_%03d.png", Some(Format::Sequence)),
+        ("%d.png", Some(Format::Sequence)),
+        ("a.gif/", Some(Format::Sequence)),
+        ("a.jpg", None),
+        ("-", None),
+    ] {
+        assert_eq!(format(path), expected, "{path}");
+    }
+}
+
+#[test]
+fn a_png_is_lossless_and_records_the_version() {
+    let mut random = fastrand::Rng::with_seed(4);
+    for (width, least_alpha) in [(1, 255), (67, 255), (67, 0)] {
+        let image =
+            paint(width, 40, |_, _| [random.u8(..), random.u8(..4), random.u8(250..), random.u8(least_alpha..)]);
+        let png = encode_png(&image);
+        assert_eq!(image::load_from_memory(&png).unwrap().into_rgba8().as_raw(), image.bytes());
+        assert_contains(&String::from_utf8_lossy(&png), concat!("Software\0fragreel ", env!("CARGO_PKG_VERSION")));
+    }
+}
+
+#[test]
+fn an_apng_holds_every_frame_exactly() {
+    let sandbox = Sandbox::new();
+    for flags in ["", "--background transparent", "--mode ascii --grid 12"] {
+        sandbox.ok(&format!("render moving --size 120 --fps 7.5 --frames 6 -o a.apng -o a.raw {flags}"));
+        let decoder = image::codecs::png::PngDecoder::new(Cursor::new(sandbox.read("a.apng"))).unwrap();
+        let frames = decoder.apng().unwrap().into_frames().collect_frames().unwrap();
+        assert!(frames.iter().all(|frame| frame.delay().numer_denom_ms() == (400, 3)));
+        assert!(frames.iter().flat_map(|frame| frame.buffer().as_raw()).eq(&sandbox.read("a.raw")), "{flags}");
+    }
+}
+
+#[test]
+fn a_shorter_sequence_removes_our_stale_frames_and_nothing_else() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render rotating --size 8 --frames 6 -o f/ -o f/other_%d.png");
+    image::RgbImage::new(8, 8).save(sandbox.path("f/frame_0004.png")).unwrap();
+    sandbox.write("f/frame_0009.png", "not ours").write("f/frame_00001.png", sandbox.read("f/frame_0001.png"));
+    sandbox.ok("render rotating --size 8 --frames 2 -o f/");
+    let (frames, others) =
+        ([0, 1, 4, 9].map(|n| format!("frame_000{n}.png")), (0..6).map(|n| format!("other_{n}.png")));
+    assert_eq!(sandbox.list("f"), Vec::from_iter(frames.into_iter().chain(others)));
+}
+
+#[test]
+fn an_unfinished_export_changes_nothing_and_keeps_others_out() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/a.gif", "old").write("out/frame_0000.png", "old");
+    let clip = Clip::new(Size::new(2, 2), Timeline { start: 0.0, fps: 25.0, frames: 9 });
+    for path in ["out/a.gif", "out"] {
+        let target = Target::new(sandbox.path(path), None).unwrap();
+        let mut sink = encode::open(&target, &clip, Options::default()).unwrap();
+        sink.write(&[0, 1, 2].map(|level| Arc::new(paint(2, 2, |_, _| [level, 0, 0, 255]).into()))).unwrap();
+        let rival = encode::open(&target, &clip, Options::default()).err().unwrap();
+        assert_contains(rival.message(), "another export is writing it");
+    }
+    assert_eq!(sandbox.list("out"), ["a.gif", "frame_0000.png"]);
+    assert_eq!([sandbox.text("out/a.gif"), sandbox.text("out/frame_0000.png")], ["old", "old"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_write_that_fails_halfway_leaves_the_previous_file() {
+    let sandbox = Sandbox::new();
+    for (output, file) in [("a.gif", "a.gif"), ("a.apng", "a.apng"), (".", "frame_0000.png")] {
+        sandbox.write(&format!("out/{file}"), "old");
+        // A limit on file sizes fails a write as a full disk does.
+        let script =
+            format!("trap '' XFSZ; ulimit -f 1; exec \"$0\" render rotating --size 200 --frames 9 -o out/{output}");
+        let mut shell = std::process::Command::new("sh");
+        let run = shell.args(["-c", &script, crate::common::PROGRAM]).current_dir(sandbox.path("")).output().unwrap();
+        assert_eq!(run.status.code(), Some(1));
+        assert_contains(&String::from_utf8_lossy(&run.stderr), "cannot write out/");
+        assert_eq!(sandbox.text(&format!("out/{file}")), "old");
+    }
+    assert_eq!(sandbox.list("out"), ["a.apng", "a.gif", "frame_0000.png"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_link_is_written_through() {
+    let sandbox = Sandbox::new();
+    std::os::unix::fs::symlink("real.png", sandbox.write("real.png", "old").path("link.png")).unwrap();
+    sandbox.ok("render sphere --size 8 -o link.png");
+    assert!(sandbox.path("link.png").is_symlink());
+    assert_eq!(sandbox.image("real.png").width(), 8);
+}
+
+#[test]
+fn an_asciicast_replays_the_text_frames_on_time() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render rotating --grid 21x11 --fps 4 --frames 3 -o a.cast -o a.txt");
+    let lines: Vec<serde_json::Value> = sandbox.text("a.cast").lines().map(|line| line.parse().unwrap()).collect();
+    assert_eq!(lines[0], serde_json::json!({"version": 2, "width": 21, "height": 11}));
+    assert_eq!(Vec::from_iter(lines[1..].iter().map(|event| event[0].as_f64().unwrap())), [0.0, 0.0, 0.25, 0.5, 0.75]);
+    let mut screen = vec![""; 11];
+    for (event, frame) in lines[2..].iter().zip(sandbox.text("a.txt").split("\x0c\n")) {
+        for [place, line] in event[2].as_str().unwrap().split("\x1b[").collect::<Vec<_>>()[1..].as_chunks().0 {
+            screen[place.trim_end_matches('H').parse::<usize>().unwrap() - 1] = line.strip_prefix("2K").unwrap();
+        }
+        assert_eq!(screen, Vec::from_iter(frame.lines()));
+    }
+}
+
+#[test]
+fn a_contact_sheet_spans_the_clip_and_labels_its_frames() {
+    let sandbox = Sandbox::new();
+    sandbox
+        .write("a.frag", crate::shader("t * 25. / 255., 0, 0"))
+        .ok("render a.frag --size 80x50 --frames 32 --format sheet -o a.png");
+    let sheet = sandbox.image("a.png");
+    assert_eq!(sheet.dimensions(), (10 + 4 * 90, 10 + 4 * 80));
+    for tile in 0..16 {
+        let (left, top) = (10 + tile % 4 * 90, 10 + tile / 4 * 80);
+        assert_eq!(sheet.get_pixel(left + 40, top + 25).0, [2 * tile as u8, 0, 0, 255]);
+        assert!((0..60).any(|x| sheet.get_pixel(left + x, top + 60).0[0] < 100));
+    }
+}

@@ -1,0 +1,39 @@
+//! Formats, sizes, loops and comparisons. What is written is read back by other decoders.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod compare;
+mod files;
+mod fit;
+mod gif;
+mod loops;
+mod video;
+
+use std::io::Cursor;
+
+use fragreel::frame::{Image, Rgba8, Size};
+use image::AnimationDecoder;
+
+fn paint(width: u32, height: u32, mut pixel: impl FnMut(u32, u32) -> Rgba8) -> Image {
+    Image::from_pixels(Size::new(width, height), (0..width * height).map(|at| pixel(at % width, at / width)).collect())
+}
+
+/// A Shadertoy shader whose colour is this expression of `u`, from 0 to 1, and the time `t`.
+fn shader(color: &str) -> String {
+    format!(
+        "void mainImage(out vec4 c, vec2 p) {{ vec2 u = p / iResolution.xy; float t = iTime; c = vec4({color}, 1); }}"
+    )
+}
+
+/// Each frame of a GIF as it is shown, with its delay in hundredths of a second.
+fn play(gif: &[u8]) -> Vec<(Image, u32)> {
+    let frames = image::codecs::gif::GifDecoder::new(Cursor::new(gif)).unwrap().into_frames().map(Result::unwrap);
+    frames.map(|frame| (frame.buffer().clone().into(), frame.delay().numer_denom_ms().0 / 10)).collect()
+}
+
+/// The root of the mean squared difference, in levels.
+fn error(a: &[u8], b: &[u8]) -> f64 {
+    assert_eq!(a.len(), b.len());
+    (a.iter().zip(b).map(|(&a, &b)| f64::from(a.abs_diff(b)).powi(2)).sum::<f64>() / a.len() as f64).sqrt()
+}
