@@ -6,13 +6,11 @@ use std::path::Path;
 use libdeflater::{CompressionLvl, Compressor};
 
 use crate::encode::region::Region;
-use crate::frame::{Image, Indexed, Size};
+use crate::frame::{Image, Indexed, Rgba8, Size};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// The start of the `tEXt` chunk that follows the header; the version comes after it.
 const SOFTWARE: &[u8] = b"Software\0fragreel ";
-/// Higher levels take twice the time for a few percent.
-const DEFLATE_LEVEL: i32 = 2;
 
 /// With the values of the header's colour type.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -60,7 +58,7 @@ pub(super) fn encode_indexed(picture: &Indexed) -> Vec<u8> {
         chunk(&mut png, b"tRNS", &Vec::from_iter(picture.palette.iter().map(|color| &color[3..])));
     }
     let unfiltered = picture.indices.chunks(picture.size.width as usize).flat_map(|row| [&[0], row]);
-    close(png, &deflate(&unfiltered.collect::<Vec<_>>().concat()))
+    close(png, &deflate(&unfiltered.collect::<Vec<_>>().concat(), Filter::None))
 }
 
 fn close(mut png: Vec<u8>, data: &[u8]) -> Vec<u8> {
@@ -69,28 +67,52 @@ fn close(mut png: Vec<u8>, data: &[u8]) -> Vec<u8> {
     png
 }
 
-/// The image data of a region.
+/// Unfiltered rows suit pictures whose colours recur, and the rest need Paeth's filter. With the values that start a row.
+#[derive(Clone, Copy, PartialEq)]
+enum Filter {
+    None = 0,
+    Paeth = 4,
+}
+
+/// The image data of a region. Trying both filters on a few strips chooses between them.
 pub(super) fn compress(image: &Image, region: &Region, channels: Channels) -> Vec<u8> {
+    const STRIPS: usize = 3;
+    const STRIP_ROWS: usize = 12;
+    let (rows, filters) = (Vec::from_iter(region.cut(image.pixels(), image.size().width)), [Filter::None, Filter::Paeth]);
+    let pack = |rows: &[&[Rgba8]], filter| deflate(&filter_rows(rows, channels, filter), filter);
+    if rows.len() <= 2 * STRIPS * STRIP_ROWS {
+        let [plain, filtered] = filters.map(|filter| pack(&rows, filter));
+        return std::cmp::min_by_key(plain, filtered, Vec::len);
+    }
+    let strip = |index: usize| &rows[(2 * index + 1) * rows.len() / (2 * STRIPS)..][..STRIP_ROWS];
+    let sample = Vec::from_iter((0..STRIPS).map(strip)).concat();
+    let [plain, filtered] = filters.map(|filter| pack(&sample, filter).len());
+    // Colours recur more in the whole picture than in strips of it.
+    pack(&rows, if filtered + filtered / 6 < plain { Filter::Paeth } else { Filter::None })
+}
+
+fn filter_rows(rows: &[&[Rgba8]], channels: Channels, filter: Filter) -> Vec<u8> {
     let step = if channels == Channels::Rgba { 4 } else { 3 };
-    let length = step * region.columns.len();
-    let mut filtered = vec![0; (1 + length) * region.rows.len()];
-    // Each has a pixel of zeros on its left, as the filters assume, and room for the last pixel's alpha.
+    let length = step * rows[0].len();
+    let mut filtered = vec![filter as u8; (1 + length) * rows.len()];
+    // Each has a pixel of zeros on its left, as the filter assumes, and room for the last pixel's alpha.
     let (mut above, mut row) = (vec![0; step + length + 1], vec![0; step + length + 1]);
-    for (pixels, line) in region.cut(image.pixels(), image.size().width).zip(filtered.chunks_mut(1 + length)) {
+    for (pixels, line) in rows.iter().zip(filtered.chunks_mut(1 + length)) {
         for (x, pixel) in pixels.iter().enumerate() {
             row[step * (x + 1)..][..4].copy_from_slice(pixel);
         }
-        filter_row(&row[..step + length], &above[..step + length], step, line);
+        match filter {
+            Filter::None => line[1..].copy_from_slice(&row[step..][..length]),
+            Filter::Paeth => paeth(&row[..step + length], &above[..step + length], step, &mut line[1..]),
+        }
         std::mem::swap(&mut row, &mut above);
     }
-    deflate(&filtered)
+    filtered
 }
 
-/// Paeth's filter, which suits shading.
-fn filter_row(row: &[u8], above: &[u8], step: usize, line: &mut [u8]) {
-    line[0] = 4;
+fn paeth(row: &[u8], above: &[u8], step: usize, line: &mut [u8]) {
     let neighbors = row.iter().zip(&above[step..]).zip(above);
-    for ((out, &value), ((&left, &up), &corner)) in line[1..].iter_mut().zip(&row[step..]).zip(neighbors) {
+    for ((out, &value), ((&left, &up), &corner)) in line.iter_mut().zip(&row[step..]).zip(neighbors) {
         let (to_left, to_up) = (up.abs_diff(corner), left.abs_diff(corner));
         // The distance to the corner is the sum of those two, which cannot win, or else their difference.
         let to_corner = if (up < corner) == (left < corner) { 255 } else { to_left.abs_diff(to_up) };
@@ -99,8 +121,10 @@ fn filter_row(row: &[u8], above: &[u8], step: usize, line: &mut [u8]) {
     }
 }
 
-fn deflate(bytes: &[u8]) -> Vec<u8> {
-    let mut compressor = Compressor::new(CompressionLvl::new(DEFLATE_LEVEL).expect("a level from 0 to 12"));
+fn deflate(bytes: &[u8], filter: Filter) -> Vec<u8> {
+    // Filtered rows have few long matches to search for.
+    let level = if filter == Filter::None { 4 } else { 1 };
+    let mut compressor = Compressor::new(CompressionLvl::new(level).expect("a level from 0 to 12"));
     let mut packed = vec![0; compressor.zlib_compress_bound(bytes.len())];
     let length = compressor.zlib_compress(bytes, &mut packed).expect("the bound is enough room");
     packed.truncate(length);

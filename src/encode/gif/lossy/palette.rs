@@ -16,12 +16,14 @@ pub struct Palette {
     /// A colour's distance from `t`, less `|t|²`, is `|c|² - 2c·t`. These are its terms for each index, times 256 so
     /// that the index fits beneath: `-2c` in three rows, then `|c|²` with the index.
     terms: Box<[[i32; 256]; 4]>,
+    /// For each cube of 8 levels a side, the index nearest to its middle, or zero until that is asked for.
+    cubes: Vec<u8>,
 }
 
 impl Palette {
     fn new(colors: &[Color]) -> Self {
         let terms = Box::new([[0; 256], [0; 256], [0; 256], [i32::MAX; 256]]);
-        let mut palette = Self { table: lzw::table(colors, SPARE / 2), end: 1, terms };
+        let mut palette = Self { table: lzw::table(colors, SPARE / 2), end: 1, terms, cubes: Vec::new() };
         colors.iter().for_each(|&color| _ = palette.add(color));
         palette
     }
@@ -52,12 +54,27 @@ impl Palette {
         (0..3).for_each(|channel| self.terms[channel][index] = -512 * levels[channel]);
         self.terms[3][index] = 256 * dot(levels, levels) + index as i32;
         self.end += 1;
+        self.cubes.clear();
         index as u8
     }
 
     #[inline(always)]
     pub fn nearest(&self, color: Color) -> u8 {
         nearest(&self.terms, self.end, color)
+    }
+
+    /// Far quicker than [`Self::nearest`], and nearly as good where the colours are well over 8 levels apart.
+    #[inline(always)]
+    pub fn roughly_nearest(&mut self, color: Color) -> u8 {
+        if self.cubes.is_empty() {
+            self.cubes.resize(1 << 15, 0);
+        }
+        let [red, green, blue] = channels(color).map(|level| level as usize / 8);
+        let index = &mut self.cubes[red << 10 | green << 5 | blue];
+        if *index == 0 {
+            *index = nearest(&self.terms, self.end, color & 0xf8_f8f8 | 0x04_0404);
+        }
+        *index
     }
 
     #[inline(always)]

@@ -59,7 +59,7 @@ impl Search {
         if best <= limit {
             return self.go_on(code_of(best));
         }
-        let mut symbol = self.palette.nearest(target);
+        let mut symbol = if self.terms.is_rough { self.palette.roughly_nearest(target) } else { self.palette.nearest(target) };
         let mut least = distance(self.palette.color(symbol), target);
         if least.min(keep) > self.terms.stray
             && self.palette.has_room()

@@ -29,6 +29,8 @@ pub struct Terms {
     pub dead_end: i32,
     /// A pixel this far from the whole palette gets a spare entry.
     pub stray: i32,
+    /// The palette is coarse and the tolerances are wide, so a colour near the nearest will do.
+    pub is_rough: bool,
     /// The share of an error that is passed on, in sixteenths.
     pub dither: i16,
     /// In eighths, how much more of it the dark squares of a chessboard take, and how much less the light ones. At 0
@@ -80,6 +82,7 @@ impl Budget {
             slow_bonus,
             dead_end: (lasting_tolerance * 4 / 5).min(tolerance / 2),
             stray: (STRAY + 2.0 * usual + 8.0 * survey.palette_error.min(1000.0)) as i32,
+            is_rough: survey.palette_error >= 16.0 && lasting_tolerance >= 48,
             dither: (dither.min(0.85) * 16.0 + 0.5) as i16,
             checker: (survey.banding * 8.0 + 0.5) as i16,
             solids: survey.solids,
