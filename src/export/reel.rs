@@ -112,12 +112,12 @@ impl<'a> Reel<'a> {
             if info.stateful { batch.map(shade).collect() } else { batch.into_par_iter().map(shade).collect() }
         };
         let mut run = || {
-            let (mut ready, length) = (Vec::new(), clip.batch_len());
+            let (mut ready, mut lent, length) = (Vec::new(), Vec::new(), clip.batch_len());
             for first in clip.part.clone().step_by(length) {
                 let mut written = Ok(());
                 let next = rayon::in_place_scope(|scope| {
                     if !ready.is_empty() {
-                        scope.spawn(|_| written = write(&ready).map(|()| self.recycle(&mut ready)));
+                        scope.spawn(|_| written = write(&ready).map(|()| self.recycle(&mut ready, &mut lent)));
                     }
                     shade_batch(first..clip.part.end.min(first + length))
                 });
@@ -149,8 +149,11 @@ impl<'a> Reel<'a> {
         }
     }
 
-    fn recycle(&self, frames: &mut Vec<Arc<Frame>>) {
-        let images = frames.drain(..).filter_map(|frame| match Arc::into_inner(frame)?.picture? {
+    /// An animation's sink holds on to its latest frames, so those wait in `lent` for the next call.
+    fn recycle(&self, written: &mut Vec<Arc<Frame>>, lent: &mut Vec<Arc<Frame>>) {
+        lent.append(written);
+        let held = lent.iter().rev().take(2).filter(|frame| Arc::strong_count(frame) > 1).count();
+        let images = lent.drain(..lent.len() - held).filter_map(|frame| match Arc::into_inner(frame)?.picture? {
             Picture::Rgba(image) => Some(image),
             Picture::Indexed(_) => None,
         });

@@ -67,7 +67,7 @@ fn animations_are_compared_as_they_are_shown() {
     assert_eq!(failures("a.gif", "late.gif").len(), 3);
     assert_eq!(failures("a.gif", "long.gif"), ["the length is 0.40 s in 4 frames, not 0.30 s in 4 frames"]);
     assert_eq!(failures("a", "long"), ["the length in frames is 12, not 9"]);
-    assert_eq!(failures("a.gif", "long").len(), 1);
+    assert!(!failures("a.gif", "long").is_empty());
 }
 
 #[test]

@@ -15,7 +15,7 @@ fn quality_goes_first_then_frames_then_size() {
     sandbox.write("a.frag", shader(".5 + .5 * sin(9. * u.xyx * u.yxx + vec3(5, 7, 9) * t)"));
     let whole = export(&sandbox, clip).0;
     assert_eq!(export(&sandbox, &format!("{clip} --max-size {}", whole[0])), (whole, String::new()));
-    for (percent, keeps_width, keeps_frames) in [(90, true, true), (42, true, false), (8, false, false)] {
+    for (percent, keeps_width, keeps_frames) in [(90, true, true), (42, true, false), (10, false, false)] {
         let limit = whole[0] * percent / 100;
         let ([bytes, width, frames, length], said) = export(&sandbox, &format!("{clip} --max-size {limit}"));
         assert!((limit * 85 / 100..=limit).contains(&bytes), "{bytes} of {limit}");

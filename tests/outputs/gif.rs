@@ -172,7 +172,7 @@ fn equal_frames_merge_even_past_the_longest_delay() {
 #[test]
 fn text_modes_are_exact_at_any_quality() {
     let sandbox = Sandbox::new();
-    for mode in ["ascii", "ascii --color true", "blocks", "braille", "emoji"] {
+    for mode in ["ascii", "ascii --color", "blocks", "braille", "emoji"] {
         sandbox.ok(&format!("render moving --mode {mode} --grid 20 --frames 5 --quality 10 -o a.gif -o a.raw"));
         let shown = Vec::from_iter(shown(&sandbox.read("a.gif")).iter().flat_map(|image| image.bytes().to_vec()));
         assert!(shown == sandbox.read("a.raw"), "{mode}");

@@ -27,13 +27,13 @@ fn periods_are_found() {
     let sandbox = Sandbox::new();
     for (color, period, precision) in [
         (".5 + .5 * cos(t + u.xyx + vec3(0, 2, 4))", TAU, 0.001),
-        (".5 + .5 * sin(t) * u, 0", TAU, 0.001),
+        (".4 + .4 * sin(t) * u, 0", TAU, 0.001),
         (".5 + .5 * sin(6.2831853 * (t / 3.1 + u)), 0", 3.1, 0.001),
         ("fract(4. * length(u) + vec3(0, 1, 2) / 3. + t / 16.)", 16.0, 0.001),
         ("vec3(.5 + .25 * sin(2. * t + u.x) + .25 * sin(3. * t + u.y))", TAU, 0.001),
         ("vec3(.5 + .25 * sin(t + u.x) + .25 * sin(1.1 * t + u.y))", 10.0 * TAU, 0.002),
         ("vec3(step(length(u - .5 - .3 * vec2(cos(t), sin(2. * t))), .05))", TAU, 0.002),
-        ("step(mod(t, 2.5), 1.), step(mod(t, 10.), .3), u.x", 10.0, 0.02),
+        ("step(mod(t, 2.5), 1.), step(mod(t + 8.5, 10.), .3), u.x", 10.0, 0.02),
     ] {
         let (frames, seconds) = frames(sandbox.write("a.frag", shader(color)), "a.frag --duration loop");
         assert!((seconds - period).abs() < precision, "{color}: {seconds} s");

@@ -78,7 +78,8 @@ enum Filter {
 pub(super) fn compress(image: &Image, region: &Region, channels: Channels) -> Vec<u8> {
     const STRIPS: usize = 3;
     const STRIP_ROWS: usize = 12;
-    let (rows, filters) = (Vec::from_iter(region.cut(image.pixels(), image.size().width)), [Filter::None, Filter::Paeth]);
+    let (rows, filters) =
+        (Vec::from_iter(region.cut(image.pixels(), image.size().width)), [Filter::None, Filter::Paeth]);
     let pack = |rows: &[&[Rgba8]], filter| deflate(&filter_rows(rows, channels, filter), filter);
     if rows.len() <= 2 * STRIPS * STRIP_ROWS {
         let [plain, filtered] = filters.map(|filter| pack(&rows, filter));

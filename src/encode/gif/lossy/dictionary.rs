@@ -74,6 +74,21 @@ struct Codes {
     phrases: [Phrase; CODES],
 }
 
+/// A dictionary's tables. They go from frame to frame, since threads that ask for fresh pages wait for one another.
+pub struct Memory {
+    forks: Vec<Fork>,
+    codes: Box<Codes>,
+}
+
+impl Default for Memory {
+    fn default() -> Self {
+        let mut forks = Vec::with_capacity(CODES + CODES / SLOTS);
+        forks.resize(CODES, Fork::EMPTY);
+        let codes = Codes { guesses: [0; CODES], colors: [0; CODES], phrases: [Phrase::default(); CODES] };
+        Self { forks, codes: Box::new(codes) }
+    }
+}
+
 pub struct Dictionary {
     writer: CodeWriter,
     pub runs: KeepRuns,
@@ -87,19 +102,14 @@ pub struct Dictionary {
 
 impl Dictionary {
     /// `dead_end` is the bias against a phrase that cannot go on.
-    pub fn new(symbols: usize, dead_end: i32) -> Self {
+    pub fn new(symbols: usize, dead_end: i32, Memory { forks, codes }: Memory) -> Self {
         let far = i32::from(FAR);
         let bias = |reach: usize| (dead_end * 3 * (far - reach as i32) / (far * (3 + reach as i32))) << CODE_BITS;
-        let mut forks = Vec::with_capacity(CODES + CODES / SLOTS);
-        forks.resize(CODES, Fork::EMPTY);
-        Self {
-            writer: CodeWriter::new(symbols),
-            runs: KeepRuns::new(),
-            symbols,
-            forks,
-            codes: Box::new(Codes { guesses: [0; CODES], colors: [0; CODES], phrases: [Phrase::default(); CODES] }),
-            biases: std::array::from_fn(bias),
-        }
+        let (writer, biases) = (CodeWriter::new(symbols), std::array::from_fn(bias));
+        let mut dictionary = Self { writer, runs: KeepRuns::new(), symbols, forks, codes, biases };
+        dictionary.clear();
+        dictionary.codes.phrases[..symbols].fill(Phrase::default());
+        dictionary
     }
 
     /// Lengthens `phrase` from pixel `x` for as long as the best of its likeliest ways on is within the limit, noting
@@ -229,8 +239,8 @@ impl Dictionary {
         self.runs.clear();
     }
 
-    pub fn finish(self, last: Code) -> Vec<u8> {
-        self.writer.finish(last)
+    pub fn finish(self, last: Code) -> (Vec<u8>, Memory) {
+        (self.writer.finish(last), Memory { forks: self.forks, codes: self.codes })
     }
 }
 

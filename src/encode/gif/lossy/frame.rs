@@ -6,10 +6,9 @@ use std::ops::Range;
 use super::super::Patch;
 use super::super::lzw::common_prefix;
 use super::super::plan::Plan;
-use super::palette::Palette;
+use super::dictionary::Memory;
 use super::row::{Row, Stretch};
 use super::search::Search;
-use super::terms::Terms;
 use super::{Color, OPAQUE, distance};
 use crate::frame::{Image, Rgba8};
 
@@ -71,8 +70,8 @@ pub struct FrameCoder<'a> {
 }
 
 impl<'a> FrameCoder<'a> {
-    pub fn new(plan: &'a Plan, pictures: Pictures<'a>, palette: Palette, terms: Terms) -> Self {
-        let (width, search) = (pictures.width, Search::new(palette, terms));
+    pub fn new(plan: &'a Plan, pictures: Pictures<'a>, search: Search) -> Self {
+        let (width, terms) = (pictures.width, search.terms);
         Self {
             plan,
             pictures,
@@ -118,9 +117,9 @@ impl<'a> FrameCoder<'a> {
         }
     }
 
-    pub fn finish(self) -> Patch {
-        let (table, lzw) = self.search.finish();
-        Patch { table, lzw, is_blank: self.is_blank, is_exact: false }
+    pub fn finish(self) -> (Patch, Memory) {
+        let (table, lzw, memory) = self.search.finish();
+        (Patch { table, lzw, is_blank: self.is_blank, is_exact: false }, memory)
     }
 }
 

@@ -19,7 +19,9 @@ use super::plan::Plan;
 use super::{Color, Patch};
 use crate::encode::Clip;
 use crate::frame::Size;
+use dictionary::Memory;
 use frame::{FrameCoder, Pictures};
+use search::Search;
 use survey::Survey;
 use terms::Budget;
 
@@ -31,13 +33,20 @@ pub struct Encoder {
     size: Size,
     transparent: bool,
     budget: Budget,
+    spare: Vec<Memory>,
     /// Empty until the first frame.
     screen: Vec<Color>,
 }
 
 impl Encoder {
     pub fn new(clip: &Clip, quality: f32) -> Self {
-        Self { size: clip.size, transparent: clip.transparent, budget: Budget::new(quality), screen: Vec::new() }
+        Self {
+            size: clip.size,
+            transparent: clip.transparent,
+            budget: Budget::new(quality),
+            spare: Vec::new(),
+            screen: Vec::new(),
+        }
     }
 
     pub fn code(&mut self, plans: &[Plan]) -> Vec<Patch> {
@@ -51,19 +60,26 @@ impl Encoder {
         }
         let survey = |plan| {
             let pictures = Pictures::new(plan, self.transparent);
-            (Survey::new(&pictures, &plan.region, |lasting| self.budget.palette_goal(lasting)), pictures, plan)
+            (Survey::new(&pictures, &plan.region, &self.budget), pictures, plan)
         };
         let surveys: Vec<_> = plans.par_iter().map(survey).collect();
-        let terms: Vec<_> = surveys.iter().map(|(survey, _, plan)| self.budget.terms(survey, plan)).collect();
-        let start = |((survey, pictures, plan), terms): ((Survey, _, _), _)| {
-            FrameCoder::new(plan, pictures, survey.palette, terms)
-        };
-        let mut coders: Vec<_> = surveys.into_par_iter().zip(terms).map(start).collect();
+        let mut setups = Vec::new();
+        for (survey, pictures, plan) in surveys {
+            setups.push((plan, pictures, self.budget.terms(&survey, plan), survey.palette, self.spare.pop()));
+        }
+        let mut coders: Vec<_> = setups
+            .into_par_iter()
+            .map(|(plan, pictures, terms, palette, memory)| {
+                FrameCoder::new(plan, pictures, Search::new(palette, terms, memory.unwrap_or_default()))
+            })
+            .collect();
         let width = self.size.width as usize;
         let rows = BAND_PIXELS.div_ceil(width);
         let bands = self.screen.chunks_mut(rows * width).collect();
         wavefront::run(&mut coders, bands, |coder, index, band| coder.code_band(index * rows, band));
-        coders.into_iter().map(FrameCoder::finish).collect()
+        let (patches, memories): (_, Vec<_>) = coders.into_iter().map(FrameCoder::finish).unzip();
+        self.spare.extend(memories);
+        patches
     }
 }
 

@@ -28,10 +28,10 @@ impl Palette {
         palette
     }
 
-    /// Has every `required` colour, and as few others as bring the samples' mean distance down to `goal`.
+    /// Has every `required` colour, and as few others as bring the samples' mean distance down to `goal`, up to `most`.
     #[inline(always)]
-    pub fn choose(samples: &mut [Color], required: &[Color], goal: f32) -> Self {
-        let others = split(samples, MOST_COLORS - SPARE - required.len(), goal);
+    pub fn choose(samples: &mut [Color], required: &[Color], goal: f32, most: usize) -> Self {
+        let others = split(samples, most.min(MOST_COLORS - SPARE - required.len()), goal);
         let first = Self::new(&[required, &others].concat());
         // One step of k-means mends most of what cutting along the axes costs.
         let mut clusters = vec![Moments::default(); first.end];

@@ -2,7 +2,7 @@
 
 use super::super::KEEP;
 use super::super::lzw::{CODE_BITS, Code};
-use super::dictionary::{Dictionary, FORBIDDEN, HIGHEST_LIMIT, Key, code_of};
+use super::dictionary::{Dictionary, FORBIDDEN, HIGHEST_LIMIT, Key, Memory, code_of};
 use super::palette::Palette;
 use super::row::{EXACT, Row};
 use super::terms::Terms;
@@ -17,13 +17,19 @@ pub struct Search {
 }
 
 impl Search {
-    pub fn new(palette: Palette, terms: Terms) -> Self {
-        Self { dictionary: Dictionary::new(palette.table().len(), terms.dead_end), palette, terms, phrase: None }
+    pub fn new(palette: Palette, terms: Terms, memory: Memory) -> Self {
+        Self {
+            dictionary: Dictionary::new(palette.table().len(), terms.dead_end, memory),
+            palette,
+            terms,
+            phrase: None,
+        }
     }
 
     /// The colour table and the codes.
-    pub fn finish(self) -> (Vec<Color>, Vec<u8>) {
-        (self.palette.table().to_vec(), self.dictionary.finish(self.phrase.expect("a region is not empty")))
+    pub fn finish(self) -> (Vec<Color>, Vec<u8>, Memory) {
+        let (lzw, memory) = self.dictionary.finish(self.phrase.expect("a region is not empty"));
+        (self.palette.table().to_vec(), lzw, memory)
     }
 
     /// Codes the stretch that `row` was prepared for.
@@ -59,7 +65,8 @@ impl Search {
         if best <= limit {
             return self.go_on(code_of(best));
         }
-        let mut symbol = if self.terms.is_rough { self.palette.roughly_nearest(target) } else { self.palette.nearest(target) };
+        let mut symbol =
+            if self.terms.is_rough { self.palette.roughly_nearest(target) } else { self.palette.nearest(target) };
         let mut least = distance(self.palette.color(symbol), target);
         if least.min(keep) > self.terms.stray
             && self.palette.has_room()

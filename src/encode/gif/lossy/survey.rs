@@ -2,6 +2,7 @@
 
 use super::frame::Pictures;
 use super::palette::Palette;
+use super::terms::Budget;
 use super::{Color, OPAQUE, distance};
 use crate::encode::region::Region;
 
@@ -23,8 +24,7 @@ pub struct Survey {
 }
 
 impl Survey {
-    /// `goal` gives the palette error that is low enough, from the share that will be the same in the next frame.
-    pub fn new(pictures: &Pictures, region: &Region, goal: impl Fn(f32) -> f32) -> Self {
+    pub fn new(pictures: &Pictures, region: &Region, budget: &Budget) -> Self {
         let solids = solids(pictures);
         let required: Vec<Color> = solids.into_iter().filter(|&solid| solid != 0).collect();
         let mut places = changed_places(pictures, region);
@@ -36,7 +36,12 @@ impl Survey {
         let few: Vec<usize> = places.into_iter().step_by(8).collect();
         let mean = |values: &mut dyn Iterator<Item = f32>| values.sum::<f32>() / few.len() as f32;
         let lasting = mean(&mut few.iter().map(|&place| f32::from(pictures.lasts(place))));
-        let palette = Palette::choose(&mut samples, &required, goal(lasting));
+        let palette = Palette::choose(
+            &mut samples,
+            &required,
+            budget.palette_goal(lasting),
+            budget.most_colors(region.size().area()),
+        );
 
         let errors: Vec<f32> = few.iter().map(|&place| palette.distance(pictures.color(place)) as f32).collect();
         let banding = |(&place, error): (&usize, &f32)| {

@@ -54,9 +54,15 @@ impl Budget {
         Self { loss: amplitude * amplitude, lag: 0.0 }
     }
 
-    /// The mean distance at which a palette is large enough. Fewer colours make longer phrases.
+    /// The mean distance at which a palette is large enough. Fewer colours make longer phrases. `lasting` is the
+    /// share of the changed pixels that will be the same in the next frame.
     pub fn palette_goal(&self, lasting: f32) -> f32 {
         4.5 * self.loss * (1.0 - 0.8 * lasting)
+    }
+
+    /// For a patch of so many pixels, which its table should not outweigh.
+    pub fn most_colors(&self, pixels: usize) -> usize {
+        ((pixels as f32 / (8.0 * self.loss)) as usize).max(24)
     }
 
     pub fn terms(&mut self, survey: &Survey, plan: &Plan) -> Terms {
