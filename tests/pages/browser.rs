@@ -25,7 +25,7 @@ fn the_date_is_the_one_given_in_any_time_zone() {
         "paint('red'); setTimeout(() => console.log(String(new Date), new Date(2020, 1, 2, 3).toISOString(),
         Date.parse('1970-01-01T01:00')), 2000);",
     ));
-    let line = "render index.html --console true --date 2030-06-07T08:09:10 --start 2 -o a.png";
+    let line = "render index.html --console --date 2030-06-07T08:09:10 --start 2 -o a.png";
     let stderr = sandbox.command(line).env("TZ", "JST-9").output().unwrap().stderr;
     assert_contains(
         &String::from_utf8_lossy(&stderr),

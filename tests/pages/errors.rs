@@ -58,7 +58,7 @@ fn a_page_that_never_draws_is_told_the_likely_cause() {
 fn a_missing_feature_is_named_even_if_the_page_catches_it() {
     let error = error_of(&flat("paint('red'); try { g.filter = 'blur(2px)'; paint('blue'); } catch {}"), "");
     assert_contains(&error, "`filter`, which is not supported");
-    assert_contains(&error, "index.html:3:");
+    assert_contains(&error, "index.html:2:");
 }
 
 #[test]
@@ -86,7 +86,7 @@ fn what_fails_after_the_clip_does_not_count() {
 
 #[test]
 fn a_slow_script_shows_progress() {
-    let sandbox = site(&flat("/^(a+)+$/.test('a'.repeat(99) + '!');"));
+    let sandbox = site(&flat("for (const list = Array(5000).fill(0); ; ) list.indexOf(1);"));
     let (sender, statuses) = std::sync::mpsc::channel();
     let reporter = fragreel::source::Reporter::new(move |message| {
         if let fragreel::source::Message::Status(text) = message {

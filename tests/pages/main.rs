@@ -55,7 +55,7 @@ fn picture(html: &str, flags: &str) -> RgbaImage {
 /// What a page logs, joined by `|`.
 #[track_caller]
 fn logged(html: &str, flags: &str) -> String {
-    let run = site(html).ok(&format!("render index.html --console true {flags} -o still.png"));
+    let run = site(html).ok(&format!("render index.html --console {flags} -o still.png"));
     assert!(!run.stderr.contains("warning"), "{}", run.stderr);
     run.stderr.lines().filter_map(|line| Some(line.split_once("console: ")?.1)).collect::<Vec<_>>().join("|")
 }

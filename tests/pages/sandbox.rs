@@ -27,7 +27,7 @@ fn running(reference: &str) -> String {
 
 #[track_caller]
 fn assert_refused(sandbox: &Sandbox, cause: &str) {
-    let error = sandbox.fails(1, "render class/alice/index.html --console true");
+    let error = sandbox.fails(1, "render class/alice/index.html --console");
     assert_contains(&error, cause);
     assert!(!error.contains(SECRET), "{error}");
 }
@@ -119,7 +119,7 @@ fn a_page_has_no_network_and_writes_nothing() {
         console.log(typeof std, typeof os, typeof native, typeof require);"
     )));
     assert_contains(
-        &sandbox.ok("render index.html --console true -o a.png").stderr,
+        &sandbox.ok("render index.html --console -o a.png").stderr,
         "undefined undefined undefined undefined",
     );
     assert_eq!(rgb(&sandbox.image("a.png"), 0, 0), GREEN);

@@ -241,3 +241,22 @@ fn features_that_are_lacking_are_named() {
         );
     }
 }
+
+#[test]
+fn an_images_colour_profile_applies_unless_the_page_declines() {
+    use image::ImageEncoder;
+    let (sandbox, mut file) = (Sandbox::new(), Vec::new());
+    let mut encoder = image::codecs::png::PngEncoder::new(&mut file);
+    encoder.set_icc_profile(moxcms::ColorProfile::new_display_p3().encode().unwrap()).unwrap();
+    // sRGB's pure red, in Display P3.
+    encoder.write_image(&[234, 51, 35], 1, 1, image::ExtendedColorType::Rgb8).unwrap();
+    for (conversion, color) in [("BROWSER_DEFAULT_WEBGL", RED), ("NONE", [234, 51, 35])] {
+        let script = format!(
+            "use(SHOW); texture(1, 1, null); gl.pixelStorei(gl.UNPACK_COLORSPACE_CONVERSION_WEBGL, gl.{conversion});
+            const image = new Image(); image.src = 'red.png';
+            image.onload = () => {{ gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGB, gl.RGB, gl.UNSIGNED_BYTE, image); quad(); }};"
+        );
+        sandbox.write("red.png", &file).write("index.html", page(ONE, &script));
+        assert_near(rgb(&still(&sandbox, "index.html"), 0, 0), color, 3);
+    }
+}

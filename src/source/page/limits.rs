@@ -18,10 +18,10 @@ pub struct Watch {
 
 impl Watch {
     /// A mesh made by marching through a few million cells takes minutes.
-    pub const DEFAULT_SECONDS: f64 = 300.0;
-    /// The engine reports a step for every 10,000 calls and turns of a loop. Real work makes fewer than this many a
-    /// second, while an empty loop makes far more, and so is stopped long before the time is up.
-    const STEPS_A_SECOND: f64 = 2000.0;
+    pub const DEFAULT_SECONDS: f64 = 600.0;
+    /// The engine reports a step for every 10,000 calls and turns of a loop. Building a mesh makes fewer than this many
+    /// a second, while an empty loop makes far more, and so is stopped long before the time is up.
+    const STEPS_A_SECOND: f64 = 1000.0;
 
     pub fn new(seconds: f64) -> Self {
         Self {

@@ -4,6 +4,8 @@
 //! `js/`). Its canvas records what is drawn without shading it ([`webgl`], [`canvas2d`], [`deferred`]), and is handed
 //! over after every instant; [`player`] shades those that a frame samples, and drops the rest.
 
+#![expect(clippy::unit_arg, reason = "`Ok(act().into())` is how a one-line method replies `undefined`")]
+
 mod budget;
 mod canvas2d;
 mod deferred;

@@ -151,7 +151,12 @@ impl Site {
         self.admit(&path, purpose, reference).map_err(Refusal::Forbidden)?;
         let reached = path.ancestors().find_map(|path| fs::canonicalize(path).ok()).unwrap_or_default();
         let name = self.name_of(&path);
-        if !path.exists() && reached.starts_with(&self.top) && !path.is_symlink() {
+        if !path.exists() {
+            if path.ancestors().take_while(|path| !path.exists()).any(Path::is_symlink) {
+                return Err(Refusal::Forbidden(self.outside(reference)));
+            }
+            self.admit(&reached.join(path.file_name().unwrap_or_default()), purpose, reference)
+                .map_err(Refusal::Forbidden)?;
             self.files.exists(&path);
             return Err(Refusal::Missing(Error::failed(format!("the page needs {name}, which does not exist"))));
         }

@@ -122,6 +122,8 @@ pub enum Alpha {
 pub struct Bitmap {
     pub size: Size,
     pub alpha: Alpha,
+    /// A file's own numbers, if its colour profile has changed them.
+    pub unconverted: Option<Arc<Bitmap>>,
     pixels: Vec<Rgba8>,
     /// Sprites are drawn many times.
     premultiplied: OnceLock<Vec<Rgba8>>,
@@ -131,7 +133,7 @@ pub struct Bitmap {
 impl Bitmap {
     pub fn new(size: Size, pixels: Vec<Rgba8>, alpha: Alpha, budget: &Budget) -> Result<Arc<Self>> {
         let _memory = budget.reserve(size_of_val(&*pixels))?;
-        Ok(Arc::new(Self { size, alpha, pixels, premultiplied: OnceLock::new(), _memory }))
+        Ok(Arc::new(Self { size, alpha, unconverted: None, pixels, premultiplied: OnceLock::new(), _memory }))
     }
 
     pub fn pixels(&self, alpha: Alpha) -> Cow<'_, [Rgba8]> {

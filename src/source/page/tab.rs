@@ -31,7 +31,7 @@ pub struct Tab {
     pub instant: Cell<u64>,
     contexts: Cell<u32>,
     fatal: RefCell<Option<Error>>,
-    /// The script that a later exception is most likely for want of.
+    /// The script that a name that is not defined most likely comes from.
     missing_script: RefCell<Option<Error>>,
     /// What a browser would log and survive, oldest first, and how many of them have been passed on.
     problems: RefCell<(Vec<Error>, usize)>,
@@ -120,7 +120,7 @@ impl Tab {
 
     /// An exception that nothing caught.
     pub fn throw(&self, exception: Error) {
-        let missing = self.missing_script.borrow().clone();
+        let missing = self.missing_script.borrow().clone().filter(|_| exception.message().ends_with("is not defined"));
         match missing {
             Some(missing) => self.fail(missing.hint(format!("without it: {}", exception.message()))),
             None => self.report(exception),

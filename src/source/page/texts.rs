@@ -91,7 +91,19 @@ fn line_bytes(text: &str, index: usize) -> Range<usize> {
 fn excerpt(error: Error, name: &str, text: &str, line: Range<usize>, bytes: Range<usize>) -> Error {
     const LONGEST_LINE: usize = 1000;
     if line.len() <= LONGEST_LINE {
-        return error.at(name, text, bytes);
+        // A control character is one byte or two, and so is what stands for it.
+        let inert = |letter: char| match letter {
+            '\n' | '\t' => letter,
+            _ if letter.is_control() => {
+                if letter.is_ascii() {
+                    '?'
+                } else {
+                    '¿'
+                }
+            }
+            _ => letter,
+        };
+        return error.at(name, &text.chars().map(inert).collect::<String>(), bytes);
     }
     let number = text[..line.start].matches('\n').count() + 1;
     error.hint(format!("at {name}:{number}:{}", bytes.start - line.start + 1))

@@ -128,5 +128,10 @@ function dispatch(target, event) {
 /** @param {object} target @param {string} type @param {object} [details] */
 export const fire = (target, type, details) => dispatch(target, new Event(type, details));
 
+// Libraries find out what is supported by asking whether a handler's property exists.
+const HANDLED = `load error resize change input submit focus blur focusin click dblclick contextmenu wheel keydown keyup keypress
+  mousedown mouseup mousemove pointerdown pointerup pointermove`;
+Object.assign(EventTarget.prototype, Object.fromEntries(HANDLED.split(/\s+/).map((type) => [`on${type}`, null])));
+
 const kinds = ['Custom', 'UI', 'Mouse', 'Pointer', 'Wheel', 'Keyboard', 'Input', 'Progress', 'Error', 'Message'];
 expose({ Event, EventTarget, event: undefined, ...Object.fromEntries(kinds.map((kind) => [`${kind}Event`, Event])) });

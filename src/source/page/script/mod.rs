@@ -1,6 +1,7 @@
 //! The script engine, with the browser of `js/` running in it.
 
 mod call;
+mod images;
 mod loading;
 mod math;
 mod raw;
@@ -15,7 +16,8 @@ use rquickjs::{Context, Ctx, FromJs, Function, JsLifetime, Object, Runtime, Valu
 use serde::de::DeserializeOwned;
 
 pub use call::{Call, Fault, Method, Outcome, Reply, define, define_methods, to_uint};
-pub use services::{as_context, bitmap_at};
+pub use images::bitmap_at;
+pub use services::as_context;
 
 use super::tab::Tab;
 use crate::{Error, Result};

@@ -3,7 +3,6 @@
 use std::any::Any;
 use std::cell::RefCell;
 use std::rc::Rc;
-use std::sync::Arc;
 
 use base64::Engine;
 use rquickjs::{Ctx, IntoJs, Object};
@@ -11,14 +10,13 @@ use serde_json::json;
 use url::Url;
 
 use super::call::{define, define_methods};
-use super::{Call, Fault, Outcome, Reply, loading, uncaught};
+use super::{Call, Fault, Outcome, Reply, images, loading, uncaught};
 use crate::Error;
-use crate::draw::decode_image;
 use crate::frame::Size;
 use crate::source::page::canvas2d::{self, Canvas2d};
 use crate::source::page::dom::{self, Dom};
 use crate::source::page::site::Purpose;
-use crate::source::page::surface::{Alpha, Bitmap, Context};
+use crate::source::page::surface::Context;
 use crate::source::page::tab::Tab;
 use crate::source::page::webgl::{self, Gl};
 
@@ -36,11 +34,11 @@ const SERVICES: &[(&str, Service)] = &[
     ("decodeText", decode_text),
     ("encodeText", |call| Ok(Reply::Bytes(call.text(0).into_bytes()))),
     ("dataUrl", data_url),
-    ("loadImage", load_image),
-    ("imageFromBytes", image_from_bytes),
-    ("freezeImage", freeze_image),
-    ("imageSize", image_size),
-    ("encodePng", encode_png),
+    ("loadImage", images::load_image),
+    ("imageFromBytes", images::image_from_bytes),
+    ("freezeImage", images::freeze_image),
+    ("imageSize", images::image_size),
+    ("encodePng", images::encode_png),
     ("parseColor", |call| {
         Ok(canvas2d::parse_color(&call.text(0)).map(|color| Reply::from_iter(color.to_rgba8().map(u32::from))).into())
     }),
@@ -105,21 +103,13 @@ pub fn as_context(object: &dyn Any) -> Option<&RefCell<dyn Context>> {
     }
 }
 
-fn with_context<T>(call: &Call, index: usize, act: impl FnOnce(&mut dyn Context) -> Outcome<T>) -> Outcome<T> {
+pub fn with_context<T>(call: &Call, index: usize, act: impl FnOnce(&mut dyn Context) -> Outcome<T>) -> Outcome<T> {
     let object = call.native(index);
     let context = object.as_deref().and_then(as_context).and_then(|context| context.try_borrow_mut().ok());
     act(&mut *context.ok_or_else(|| call.wrong(index, "a canvas"))?)
 }
 
-/// The pixels of the image or the canvas that an argument is.
-pub fn bitmap_at(call: &Call, index: usize) -> Outcome<Arc<Bitmap>> {
-    match call.object::<Arc<Bitmap>>(index) {
-        Some(bitmap) => Ok(Arc::clone(&bitmap)),
-        None => with_context(call, index, |context| Ok(context.bitmap(&call.tab.budget)?)),
-    }
-}
-
-fn size_at(call: &Call, index: usize) -> Size {
+pub fn size_at(call: &Call, index: usize) -> Size {
     Size::new(call.uint(index), call.uint(index + 1))
 }
 
@@ -144,45 +134,4 @@ fn decode_text(call: &Call) -> Outcome {
 fn data_url(call: &Call) -> Outcome {
     let encoded = call.bytes(1, |bytes, _| base64::engine::general_purpose::STANDARD.encode(bytes))?;
     Ok(format!("data:{};base64,{encoded}", call.text(0)).into())
-}
-
-fn image_reply(call: &Call, size: Size, pixels: Vec<[u8; 4]>, alpha: Alpha) -> Outcome {
-    Ok(Rc::new(Bitmap::new(size, pixels, alpha, &call.tab.budget)?).into())
-}
-
-fn load_image(call: &Call) -> Outcome {
-    let Some((_, resource)) = call.tab.read(&call.text(0), Purpose::Image) else { return Ok(Reply::Null) };
-    let image = decode_image(&resource.bytes, &resource.name)?;
-    image_reply(call, image.size(), image.pixels().to_vec(), Alpha::Straight)
-}
-
-fn image_from_bytes(call: &Call) -> Outcome {
-    let size = size_at(call, 1);
-    let pixels = call.bytes(0, |bytes, _| bytes.as_chunks().0.to_vec())?;
-    if pixels.len() != size.area() || size.checked().is_err() {
-        return Err(call.wrong(0, "four bytes for each pixel"));
-    }
-    image_reply(call, size, pixels, Alpha::Straight)
-}
-
-fn freeze_image(call: &Call) -> Outcome {
-    let bitmap = bitmap_at(call, 0)?;
-    if !call.flag(1) {
-        return Ok(Rc::new(bitmap).into());
-    }
-    let flipped = bitmap.pixels(bitmap.alpha).rchunks(bitmap.size.width as usize).flatten().copied().collect();
-    image_reply(call, bitmap.size, flipped, bitmap.alpha)
-}
-
-fn image_size(call: &Call) -> Outcome {
-    let size = match call.object::<Arc<Bitmap>>(0) {
-        Some(bitmap) => bitmap.size,
-        None => with_context(call, 0, |context| Ok(context.surface().size))?,
-    };
-    Ok(Reply::from_iter([size.width, size.height]))
-}
-
-fn encode_png(call: &Call) -> Outcome {
-    let png = bitmap_at(call, 0)?.pixmap().encode_png().map_err(|cause| Fault::Type(cause.to_string()))?;
-    Ok(Reply::Bytes(png))
 }

@@ -115,7 +115,10 @@ pub const METHODS_2: &[Method<Gl>] = &[
     ("bindVertexArray", |gl, call| Ok(gl.vertices.bind_array(call.nullable(0, "a vertex array")?).into())),
     ("deleteVertexArray", |gl, call| {
         let is_bound = call.object(0).is_some_and(|array| Rc::ptr_eq(&array, &gl.vertices.array));
-        Ok(is_bound.then(|| gl.vertices.bind_array(None)).unwrap_or_default().into())
+        if is_bound {
+            gl.vertices.bind_array(None);
+        }
+        Ok(().into())
     }),
     ("vertexAttribIPointer", |gl, call| gl.vertices.point(call, Reading::Integer, 3)),
     ("vertexAttribDivisor", |gl, call| {

@@ -9,13 +9,9 @@ use super::constants::*;
 use super::parameters::Fit;
 use super::pass::Pass;
 use super::{BAD_ENUM, BAD_VALUE, Gl, invalid};
-use crate::Error;
 use crate::draw::{Clear, Draw, Indices, State, Topology};
 use crate::source::page::script::{Call, Fault, Method, Outcome, to_uint};
 use crate::source::page::surface::Activity;
-
-/// Far more than a GPU draws at an interactive rate.
-const MOST_VERTICES: u64 = 1 << 28;
 
 pub const METHODS: &[Method<Gl>] = &[
     ("drawArrays", |gl, call| gl.draw_arrays(call, 1)),
@@ -79,12 +75,6 @@ impl Gl {
     fn draw(&mut self, call: &Call, indices: Option<Indices>, numbers: [i32; 3]) -> Outcome {
         let topology = topology(call.uint(0))?;
         let [Ok(first), Ok(count), Ok(instances)] = numbers.map(u32::try_from) else { return Err(BAD_VALUE) };
-        if u64::from(count) * u64::from(instances) > MOST_VERTICES {
-            return Err(Error::failed(format!(
-                "the page draws more than the limit of {MOST_VERTICES} vertices at once"
-            ))
-            .into());
-        }
         let (state, discards) = self.prepare().map(|prepared| (prepared.state.clone(), prepared.discards))?;
         let (_, linked) = self.program.as_ref().ok_or(invalid("no program is in use"))?;
         let attributes = self.vertices.attributes(&linked.locations)?;

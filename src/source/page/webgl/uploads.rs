@@ -188,6 +188,8 @@ impl Pixels {
         }
         transfer.check(layout)?;
         let bitmap = call.native(index).map(|_| bitmap_at(call, index)).transpose()?;
+        let converts = gl.parameters.flag(UNPACK_COLORSPACE_CONVERSION_WEBGL);
+        let bitmap = bitmap.map(|bitmap| bitmap.unconverted.clone().filter(|_| !converts).unwrap_or(bitmap));
         let transfer = if bitmap.is_some() { Transfer::BYTES } else { transfer };
         let setting = |name| gl.parameters.number(name).min(Size::MAX_SIDE) as usize;
         let given = |name, usual: u32| Some(setting(name)).filter(|&value| value > 0).unwrap_or(usual as usize);
