@@ -64,6 +64,7 @@ fn a_missing_feature_is_named_even_if_the_page_catches_it() {
 #[test]
 fn endless_scripts_are_stopped() {
     for script in [
+        "while (true);",
         "for (;;) try { for (;;); } catch {}",
         "(function again() { Promise.resolve().then(again); })();",
         "(function again() { fetch('data:,').then(again); })();",
@@ -73,6 +74,7 @@ fn endless_scripts_are_stopped() {
         let error = error_of(&flat(script), "--script-timeout 0.3");
         assert_contains(&error, "a script does not end");
         assert_contains(&error, "--script-timeout");
+        assert!(!error.contains("index.html:1:1"), "{error}");
     }
     assert_contains(&error_of(&flat("function f() { f(); } f();"), ""), "call stack");
 }

@@ -12,15 +12,18 @@ struct Text {
     text: Arc<str>,
 }
 
-/// Clones share their files.
+/// The page itself comes first. Clones share their files.
 #[derive(Clone, Default)]
 pub struct Texts(Arc<Mutex<Vec<Text>>>);
 
 impl Texts {
     pub fn add(&self, address: &str, name: &str, text: &Arc<str>) {
         let mut texts = self.lock();
-        texts.retain(|known| known.address != address);
-        texts.push(Text { address: address.to_owned(), name: name.to_owned(), text: text.clone() });
+        let text = Text { address: address.to_owned(), name: name.to_owned(), text: text.clone() };
+        match texts.iter_mut().find(|known| known.address == address) {
+            Some(known) => *known = text,
+            None => texts.push(text),
+        }
     }
 
     /// Points `error` at the innermost of a script's calls that is in one of the page's files.
@@ -32,7 +35,9 @@ impl Texts {
             let (column, line): (usize, usize) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
             let before = fields.next()?.split('#').next()?;
             let text = texts.iter().find(|text| before.ends_with(&text.address))?;
-            Some((text, line, column))
+            // The engine says this of a loop that has called nothing; no script in the HTML can begin there.
+            let is_unknown = (line, column) == (1, 1) && text.address == texts[0].address;
+            (!is_unknown).then_some((text, line, column))
         });
         let Some((Text { name, text, .. }, line, column)) = places.next() else { return error };
         let line = line_bytes(text, line.saturating_sub(1));
