@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::lzw::{CODES, Code, CodeWriter, KeepRuns, common_prefix};
+use super::lzw::{CODES, Code, CodeWriter, Runs, common_prefix};
 use super::plan::Plan;
 use super::{Color, KEEP, Patch};
 use crate::encode::Picture;
@@ -39,31 +39,37 @@ fn opaque([red, green, blue, _]: Rgba8) -> Color {
     Color::from_le_bytes([red, green, blue, 255])
 }
 
-/// `table` has the plan's [`colors`].
+/// `table` has the plan's [`colors`], so a pixel whose colour it lacks is unchanged.
 pub fn code(plan: &Plan, table: Vec<Color>) -> Patch {
     let symbols: FxHashMap<Color, u8> = table.iter().copied().zip(0..=u8::MAX).collect();
     let symbol = |pixel: Rgba8| symbols.get(&opaque(pixel)).copied().unwrap_or(KEEP);
-    let mut coder = Coder::new(table.len());
-    match (plan.before.as_deref(), &*plan.shot.picture) {
+    let lzw = match (plan.before.as_deref(), &*plan.shot.picture) {
         (before @ (None | Some(Picture::Indexed(_))), Picture::Indexed(after)) => {
             let before = if let Some(Picture::Indexed(before)) = before { Some(&before.indices[..]) } else { None };
             let symbols: [u8; 256] = std::array::from_fn(|index| after.palette.get(index).map_or(KEEP, |&c| symbol(c)));
-            coder.region(plan, before, &after.indices, after.size.width, |index, _| symbols[usize::from(index)]);
+            Coder::new(table.len())
+                .region(plan, before, &after.indices, after.size.width, |index| symbols[usize::from(index)])
         }
         (before, after) => {
             let (before, after) = (before.map(Picture::to_image), after.to_image());
-            let mut last = None;
-            let symbol = |pixel: Rgba8, is_unchanged: bool| match last {
-                // A transparent pixel is always unchanged, and must not be taken for black.
-                _ if is_unchanged && pixel[3] == 0 => KEEP,
-                Some((known, symbol)) if known == pixel => symbol,
-                _ => last.insert((pixel, symbol(pixel))).1,
+            let code = |before: Option<&[Rgba8]>| {
+                let mut last = None;
+                let symbol = |pixel: Rgba8| match last {
+                    // A transparent pixel is always unchanged, and must not be taken for black.
+                    _ if plan.transparent && pixel[3] == 0 => KEEP,
+                    Some((known, symbol)) if known == pixel => symbol,
+                    _ => last.insert((pixel, symbol(pixel))).1,
+                };
+                Coder::new(table.len()).region(plan, before, after.pixels(), after.size().width, symbol)
             };
-            coder.region(plan, before.as_ref().map(|image| image.pixels()), after.pixels(), after.size().width, symbol);
+            // A flat shape that moves has fewer edges than its change has, so painting everything again can be shorter.
+            // A busy picture gains little, and would take twice as long.
+            let changes = code(before.as_ref().map(|image| image.pixels()));
+            let is_flat = before.is_some() && changes.len() < plan.region.size().area() / 8;
+            if is_flat { std::cmp::min_by_key(changes, code(None), Vec::len) } else { changes }
         }
-    }
-    let last = coder.phrase.expect("a region is not empty");
-    Patch { table, lzw: coder.writer.finish(last), is_blank: false, is_exact: true }
+    };
+    Patch { table, lzw, is_blank: false, is_exact: true }
 }
 
 /// Pixels that are compared to choose how a phrase starts.
@@ -71,7 +77,7 @@ const LOOKAHEAD: usize = 32;
 
 struct Coder {
     writer: CodeWriter,
-    runs: KeepRuns,
+    runs: Runs,
     symbols: usize,
     /// At `phrase * symbols + symbol`, the code of the two together, or zero. It grows with the dictionary.
     longer: Vec<Code>,
@@ -82,39 +88,42 @@ impl Coder {
     fn new(symbols: usize) -> Self {
         let mut longer = Vec::with_capacity(CODES * symbols);
         longer.resize(symbols * symbols, 0);
-        Self { writer: CodeWriter::new(symbols), runs: KeepRuns::new(), symbols, longer, phrase: None }
+        Self { writer: CodeWriter::new(symbols), runs: Runs::new(symbols), symbols, longer, phrase: None }
     }
 
     /// An unchanged pixel may be kept or painted again, whichever continues the phrase.
     fn region<P: bytemuck::Pod + PartialEq>(
-        &mut self,
+        mut self,
         plan: &Plan,
         before: Option<&[P]>,
         after: &[P],
         width: u32,
-        mut symbol: impl FnMut(P, bool) -> u8,
-    ) {
+        mut symbol: impl FnMut(P) -> u8,
+    ) -> Vec<u8> {
         let mut rows_before = before.map(|before| plan.region.cut(before, width));
         for row in plan.region.cut(after, width) {
             let (before, mut x) = (rows_before.as_mut().and_then(Iterator::next).unwrap_or_default(), 0);
             while let Some(&pixel) = row.get(x) {
-                let is_unchanged = before.get(x) == Some(&pixel);
-                if let Some(phrase) = self.phrase.filter(|&phrase| is_unchanged && self.runs.room(phrase) > 0) {
-                    let end = row.len().min(x + self.runs.room(phrase));
-                    let count = common_prefix(&before[x..end], &row[x..end]);
-                    self.phrase = Some(self.runs.advance(phrase, count));
-                    x += count;
-                } else {
+                // How many pixels from here, of at most so many, are unchanged, and how many are of one colour.
+                let end = |most: usize| row.len().min(x + most);
+                let kept = |most| common_prefix(&before[x..end(most)], &row[x..end(most)]);
+                let flat = |most| 1 + common_prefix(&row[x..end(most) - 1], &row[x + 1..end(most)]);
+                let (own, is_unchanged) = (symbol(pixel), before.get(x) == Some(&pixel));
+                let run = self
+                    .phrase
+                    .map_or(&[][..], |phrase| self.runs.after(phrase, if is_unchanged { KEEP } else { own }));
+                if run.is_empty() {
                     // Pixels are often unchanged by chance, in the middle of a run of one colour.
-                    let is_kept_longer = || {
-                        let end = row.len().min(x + LOOKAHEAD);
-                        common_prefix(&before[x..end], &row[x..end]) > common_prefix(&row[x..end - 1], &row[x + 1..end])
-                    };
-                    self.pixel(symbol(pixel, is_unchanged), is_unchanged, is_kept_longer);
+                    self.pixel(own, is_unchanged, || kept(LOOKAHEAD) >= flat(LOOKAHEAD));
                     x += 1;
+                } else {
+                    let count = if is_unchanged { kept(run.len()) } else { flat(run.len()) };
+                    self.phrase = Some(run[count - 1]);
+                    x += count;
                 }
             }
         }
+        self.writer.finish(self.phrase.expect("a region is not empty"))
     }
 
     #[inline]
@@ -133,9 +142,7 @@ impl Coder {
         if let Some(code) = self.writer.end_phrase(phrase) {
             self.longer[slot(phrase, symbol)] = code;
             self.longer.resize((usize::from(code) + 1) * self.symbols, 0);
-            if symbol == KEEP {
-                self.runs.extend(phrase, code);
-            }
+            self.runs.extend(phrase, symbol, code);
         } else {
             self.longer.clear();
             self.longer.resize(self.symbols * self.symbols, 0);

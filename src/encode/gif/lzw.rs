@@ -72,46 +72,42 @@ impl CodeWriter {
     }
 }
 
-/// The phrases that are nothing but [`KEEP`](super::KEEP), by length: a still stretch takes one step, not one a pixel.
-pub struct KeepRuns {
-    codes: Vec<Code>,
-    /// For each code, its length if it is such a phrase, or zero.
+/// The phrases that repeat one symbol, by length: a still or flat stretch takes one step, not one a pixel.
+pub struct Runs {
+    /// By symbol, then length.
+    codes: Vec<Vec<Code>>,
+    /// For each code that is such a phrase, its length; otherwise zero.
     lengths: Box<[u16; CODES]>,
 }
 
-impl KeepRuns {
-    pub fn new() -> Self {
+impl Runs {
+    /// For the first so many symbols.
+    pub fn new(symbols: usize) -> Self {
         let mut lengths = Box::new([0; CODES]);
-        lengths[usize::from(super::KEEP)] = 1;
-        Self { codes: vec![super::KEEP.into()], lengths }
+        lengths[..symbols].fill(1);
+        Self { codes: (0..symbols).map(|symbol| vec![symbol as Code]).collect(), lengths }
     }
 
     pub fn clear(&mut self) {
-        self.codes.drain(1..).for_each(|code| self.lengths[usize::from(code)] = 0);
+        self.codes.iter_mut().flat_map(|codes| codes.drain(1..)).for_each(|code| self.lengths[usize::from(code)] = 0);
     }
 
-    /// Notes that `code` is `phrase` with one more kept pixel.
+    /// Notes that `code` is `phrase` and then `symbol`.
     #[inline]
-    pub fn extend(&mut self, phrase: Code, code: Code) {
-        if self.codes.last() == Some(&phrase) {
-            self.codes.push(code);
-            self.lengths[usize::from(code)] = self.codes.len() as u16;
+    pub fn extend(&mut self, phrase: Code, symbol: u8, code: Code) {
+        let codes = &mut self.codes[usize::from(symbol)];
+        if codes.last() == Some(&phrase) {
+            codes.push(code);
+            self.lengths[usize::from(code)] = codes.len() as u16;
         }
     }
 
-    /// How many kept pixels can be added to `phrase` in one step.
+    /// The codes of `phrase` followed by `symbol` once, twice and so on, if it is a run of that symbol.
     #[inline]
-    pub fn room(&self, phrase: Code) -> usize {
-        match usize::from(self.lengths[usize::from(phrase) % CODES]) {
-            0 => 0,
-            length => self.codes.len() - length,
-        }
-    }
-
-    /// `phrase` with `count` more kept pixels, for which there is room.
-    #[inline]
-    pub fn advance(&self, phrase: Code, count: usize) -> Code {
-        self.codes[usize::from(self.lengths[usize::from(phrase) % CODES]) + count - 1]
+    pub fn after(&self, phrase: Code, symbol: u8) -> &[Code] {
+        let (codes, length) =
+            (&self.codes[usize::from(symbol)], usize::from(self.lengths[usize::from(phrase) % CODES]));
+        if codes.get(length.wrapping_sub(1)) == Some(&phrase) { &codes[length..] } else { &[] }
     }
 }
 

@@ -9,6 +9,8 @@ use crate::frame::{Image, Size};
 
 pub struct Plan {
     pub shot: Shot,
+    /// Whether alpha means anything in this clip.
+    pub transparent: bool,
     /// What a perfect viewer has on screen just before. Nothing, at the start of an opaque clip.
     pub before: Option<Shared>,
     /// The part of the screen that the previous shot wiped.
@@ -39,7 +41,7 @@ impl Planner {
         let before: Vec<_> = shots.iter().map(|shot| self.shown.replace(shot.picture.clone())).collect();
         let plan = |(shot, before): (&Shot, _)| {
             let region = self.changed(&before, shot).unwrap_or(Region::CORNER);
-            Plan { shot: shot.clone(), before, wiped: None, region, wipes: false }
+            Plan { shot: shot.clone(), transparent: false, before, wiped: None, region, wipes: false }
         };
         shots.par_iter().zip(before).map(plan).collect()
     }
@@ -76,6 +78,6 @@ impl Planner {
             self.shown = Some(left.into());
         }
         let wiped = std::mem::replace(&mut self.wiped, wipes.then(|| region.clone()));
-        Plan { shot: shot.clone(), before, wiped, region, wipes }
+        Plan { shot: shot.clone(), transparent: true, before, wiped, region, wipes }
     }
 }

@@ -4,7 +4,8 @@
 //! colour `c` is weighed against the target `t` by a [`Key`] that leaves out `|t|²`, which is the same for all; `c·t`
 //! takes one multiplication; and the least key holds the next code in its low bits.
 
-use super::super::lzw::{CODE_BITS, CODES, Code, CodeWriter, KeepRuns};
+use super::super::KEEP;
+use super::super::lzw::{CODE_BITS, CODES, Code, CodeWriter, Runs};
 use super::{Color, channels, dot};
 
 /// `distance - |t|²` with any bias, shifted up to make room for a code.
@@ -91,7 +92,7 @@ impl Default for Memory {
 
 pub struct Dictionary {
     writer: CodeWriter,
-    pub runs: KeepRuns,
+    pub runs: Runs,
     symbols: usize,
     /// By code, then those for [`Fork::more`].
     forks: Vec<Fork>,
@@ -106,7 +107,7 @@ impl Dictionary {
         let far = i32::from(FAR);
         let bias = |reach: usize| (dead_end * 3 * (far - reach as i32) / (far * (3 + reach as i32))) << CODE_BITS;
         let (writer, biases) = (CodeWriter::new(symbols), std::array::from_fn(bias));
-        let mut dictionary = Self { writer, runs: KeepRuns::new(), symbols, forks, codes, biases };
+        let mut dictionary = Self { writer, runs: Runs::new(1), symbols, forks, codes, biases };
         dictionary.clear();
         dictionary.codes.phrases[..symbols].fill(Phrase::default());
         dictionary
@@ -198,7 +199,7 @@ impl Dictionary {
         fork.keys[usize::from(slot)] = (dot(levels, levels) << CODE_BITS) + self.biases[0] + Key::from(code);
         match fork.colors.get_mut(usize::from(slot)) {
             Some(spread) => *spread = spread_reversed(color),
-            None => self.runs.extend(phrase, code),
+            None => self.runs.extend(phrase, KEEP, code),
         }
         self.lengthen(phrase);
     }

@@ -28,14 +28,14 @@ pub struct Pictures<'a> {
 }
 
 impl<'a> Pictures<'a> {
-    pub fn new(plan: &'a Plan, transparent: bool) -> Self {
+    pub fn new(plan: &'a Plan) -> Self {
         let (shot, now) = (&plan.shot, plan.shot.picture.to_image());
         let next = if shot.is_lasting { Some(&shot.picture) } else { shot.next.as_ref() };
         Self {
             before: plan.before.as_ref().map(|picture| picture.to_image()),
             next: next.map(|picture| picture.to_image()),
             width: now.size().width as usize,
-            alpha: if transparent { 0 } else { OPAQUE },
+            alpha: if plan.transparent { 0 } else { OPAQUE },
             now,
         }
     }

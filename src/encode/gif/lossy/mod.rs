@@ -31,7 +31,6 @@ const BAND_PIXELS: usize = 4096;
 
 pub struct Encoder {
     size: Size,
-    transparent: bool,
     budget: Budget,
     spare: Vec<Memory>,
     /// Empty until the first frame.
@@ -40,13 +39,7 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(clip: &Clip, quality: f32) -> Self {
-        Self {
-            size: clip.size,
-            transparent: clip.transparent,
-            budget: Budget::new(quality),
-            spare: Vec::new(),
-            screen: Vec::new(),
-        }
+        Self { size: clip.size, budget: Budget::new(quality), spare: Vec::new(), screen: Vec::new() }
     }
 
     pub fn code(&mut self, plans: &[Plan]) -> Vec<Patch> {
@@ -59,7 +52,7 @@ impl Encoder {
             };
         }
         let survey = |plan| {
-            let pictures = Pictures::new(plan, self.transparent);
+            let pictures = Pictures::new(plan);
             (Survey::new(&pictures, &plan.region, &self.budget), pictures, plan)
         };
         let surveys: Vec<_> = plans.par_iter().map(survey).collect();

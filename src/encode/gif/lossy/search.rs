@@ -96,16 +96,13 @@ impl Search {
     pub fn keep(&mut self, screen: &[Color]) {
         let mut x = 0;
         while x < screen.len() {
-            match self.phrase.map(|phrase| (phrase, self.dictionary.runs.room(phrase).min(screen.len() - x))) {
-                Some((phrase, count @ 1..)) => {
-                    self.phrase = Some(self.dictionary.runs.advance(phrase, count));
-                    x += count;
-                }
-                _ => {
-                    self.exact(screen[x], screen[x]);
-                    x += 1;
-                }
+            let longer = self.phrase.map_or(&[][..], |phrase| self.dictionary.runs.after(phrase, KEEP));
+            let count = longer.len().min(screen.len() - x);
+            match longer[..count].last() {
+                Some(&code) => self.phrase = Some(code),
+                None => _ = self.exact(screen[x], screen[x]),
             }
+            x += count.max(1);
         }
     }
 
