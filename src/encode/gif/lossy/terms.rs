@@ -60,9 +60,9 @@ impl Budget {
         4.5 * self.loss * (1.0 - 0.8 * lasting)
     }
 
-    /// For a patch of so many pixels, which its table should not outweigh.
+    /// For a patch of so many pixels. Below the default quality, its table should not outweigh it.
     pub fn most_colors(&self, pixels: usize) -> usize {
-        ((pixels as f32 / (8.0 * self.loss)) as usize).max(24)
+        ((pixels as f32 / (10.0 * (self.loss - 1.0).max(0.0))) as usize).max(24)
     }
 
     pub fn terms(&mut self, survey: &Survey, plan: &Plan) -> Terms {
