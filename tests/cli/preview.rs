@@ -73,7 +73,8 @@ fn settings(master: &dyn MasterPty) -> String {
 #[test]
 fn the_terminal_is_restored_on_every_way_out() {
     let sandbox = Sandbox::new();
-    let ways: [(fn(&mut Terminal), u32); 4] = [
+    type Leave = fn(&mut Terminal);
+    let ways: [(Leave, u32); 4] = [
         (|terminal| terminal.press("q"), 0),
         (|terminal| terminal.press("\x03"), 130),
         (|terminal| signal("TERM", terminal.child.process_id().unwrap()), 130),
