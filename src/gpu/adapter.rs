@@ -70,6 +70,12 @@ impl Context {
         Ok(Self { device, queue, name, spare_buffers: Mutex::default(), loss })
     }
 
+    /// For all that has been submitted so far. wgpu's own `poll` panics if the device is lost; its core's does not.
+    pub fn wait(&self) -> Result<()> {
+        let core = self.device.as_core().expect("every native back end has a core");
+        core.poll(wgpu::wgt::PollType::wait_indefinitely()).map(drop).map_err(failure)
+    }
+
     /// Runs `work`, which calls wgpu on this thread alone. wgpu would panic at any error outside such a call.
     pub fn checked<T>(&self, work: impl FnOnce() -> Result<T>) -> Result<T> {
         let filters = [ErrorFilter::Validation, ErrorFilter::OutOfMemory, ErrorFilter::Internal];

@@ -1,6 +1,6 @@
 //! Runs a kernel over a picture in bands of rows, each short enough for a desktop's watchdog, and reads them back.
 //!
-//! A call waits for its own bands only. Frames are asked for from several threads, and that is what overlaps one
+//! A call waits for its own band, and not for later ones. Frames are asked for from several threads, and that is what overlaps one
 //! frame's shading with another's read-back.
 
 use std::sync::atomic::Ordering::Relaxed;
@@ -113,8 +113,8 @@ impl Job<'_> {
         let (sender, mapped) = mpsc::channel();
         encoder.map_buffer_on_submit(&buffers.readable, wgpu::MapMode::Read, .., move |result| _ = sender.send(result));
         queue.write_buffer(&buffers.uniforms, 0, bytemuck::cast_slice(&uniforms));
-        let submission_index = Some(queue.submit([encoder.finish()]).ok_or_else(|| failure("it refused the work"))?);
-        device.poll(wgpu::PollType::Wait { submission_index, timeout: None }).map_err(failure)?;
+        queue.submit([encoder.finish()]).ok_or_else(|| failure("it refused the work"))?;
+        self.context.wait()?;
         // Another thread's poll may be the one that reports the mapping.
         mapped.recv().map_err(failure)?.map_err(failure)?;
 

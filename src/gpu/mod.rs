@@ -172,3 +172,22 @@ impl Device for Gpu {
         self.shade(pass, inputs, lattice, Sink::Words(4), Output::Memory(bytemuck::cast_slice_mut(out)))
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::draw::Format;
+    use crate::frame::Size;
+
+    #[test]
+    fn a_lost_device_is_an_error() {
+        let gpu = Gpu::open_any().unwrap();
+        let mut texture =
+            gpu.upload(draw::Texture::new(Shape::Flat, Format::Rgba8, Size::new(4, 4), 1).unwrap()).unwrap();
+        gpu.generate_mipmaps(&mut texture).unwrap();
+        gpu.context.device.destroy();
+        gpu.context.wait().unwrap();
+        let error = gpu.generate_mipmaps(&mut texture).unwrap_err();
+        assert!(error.message().contains("the device was lost"), "{error}");
+    }
+}
