@@ -52,7 +52,7 @@ fn neighbouring_triangles_leave_no_gap_and_draw_nothing_twice() {
         let corners = tiling(&mut random, reach, seed % 4 < 2).into_iter().flatten();
         // The same point has the same w wherever it appears.
         let positions =
-            corners.map(|[x, y]| [x, y, 0.0, 1.0].map(|part| part * (1 << ((x + y).abs() * 99.0) as u32 % 3) as f32));
+            corners.map(|[x, y]| [x, y, 0.0, 1.0].map(|part| part * (1 << (((x + y).abs() * 99.0) as u32 % 3)) as f32));
         let draw = draw(&program, adding(size), Topology::Triangles, &positions.collect::<Vec<_>>());
         let wrong = picture(size, seed % 2 == 1, [draw]).into_iter().enumerate().find(|(_, pixel)| *pixel != [102; 4]);
         assert_eq!(wrong, None, "seed {seed}");
