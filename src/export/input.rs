@@ -156,13 +156,15 @@ pub(super) fn confine(path: &Path) -> PathBuf {
     parts.collect()
 }
 
-/// Without its ending, unless a neighbour would then share the name.
+/// Without its ending, unless a neighbour or a built-in scene would then share the name. A preset comes first.
 pub(super) fn stem(input: &Path) -> PathBuf {
     let is_neighbour = |ending: &&str| {
         input.extension().is_some_and(|own| !own.eq_ignore_ascii_case(ending)) && input.with_extension(ending).is_file()
     };
-    let is_shared = !matches!(Input::of(input), Input::Preset) && ENDINGS.iter().any(is_neighbour);
-    if is_shared { input.to_owned() } else { input.with_extension("") }
+    let bare = input.with_extension("");
+    let is_shared = matches!(Input::of(&confine(&bare)), Input::Builtin(_))
+        || !matches!(Input::of(input), Input::Preset) && ENDINGS.iter().chain(&["toml"]).any(is_neighbour);
+    if is_shared { input.to_owned() } else { bare }
 }
 
 /// Says more than "cannot read" where the likely slip is known.

@@ -43,6 +43,10 @@ fn default_outputs_mirror_their_inputs_and_are_never_shared() {
     assert_eq!(written("bob/../alice/hw.frag"), "output/bob/_up/alice/hw.gif\n");
     assert_eq!(written("-- '-é 50%.FRAG'"), "output/-é 50%.gif\n");
     assert_eq!(written("Sphere"), "output/Sphere.gif\n");
+    sandbox.write("sphere.frag", RED).write("alice/hw.toml", "input = 'hw.frag'");
+    assert_eq!(written("./sphere.frag"), "output/sphere.frag.gif\n");
+    assert_eq!(written("alice/hw.toml"), "output/alice/hw.gif\n");
+    assert_eq!(written("alice/hw.frag"), "output/alice/hw.frag.gif\n");
 }
 
 #[test]
