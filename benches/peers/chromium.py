@@ -8,9 +8,8 @@ import tempfile
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
-
 import scene as scenes
+from PIL import Image
 
 FLAGS = [
     "--headless",

@@ -20,11 +20,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-from PIL import Image
-
 import chromium
+import numpy as np
 import scene as scenes
+from PIL import Image
 
 RATE, STEPS = 60, 10
 MATCH_SIZE, SPEED_SIZE = (256, 144), (640, 360)

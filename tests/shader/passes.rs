@@ -26,7 +26,7 @@ fn export(kind_key: &str, ids: [Value; 2]) -> Value {
         {"type": "buffer", "name": "Buffer B", "code": b, "inputs": inputs, "outputs": [{"id": ids[1]}]},
         {"type": "sound", "name": "Sound", "code": "vec2 mainSound(int s, float t) { return vec2(0); }"},
         {"type": "buffer", "name": "Buffer A", "code": a, "inputs": inputs, "outputs": [{"id": ids[0]}]},
-        {"type": "common", "name": "Common", "code": READ},
+        {"type": "common", "name": "Common", "code": format!("{READ}\\")},
     ]})
 }
 

@@ -23,6 +23,10 @@ impl File {
         if !text.ends_with('\n') {
             text.push('\n');
         }
+        // A last line that is continued must not swallow the first of the next file.
+        if text.ends_with("\\\n") {
+            text.push('\n');
+        }
         Arc::new(Self { name: name.to_string(), bare: scan::without_comments(&text), text })
     }
 }
