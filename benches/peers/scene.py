@@ -121,6 +121,9 @@ def read(export: Path, assets: Path) -> Scene:
 def read_book(shader: Path, assets: Path) -> Scene:
     """A file of The Book of Shaders, with the same image on its first two samplers."""
     image = stand_in({"src": BOOK_IMAGE, "ctype": "texture", "id": 0, "sampler": {"vflip": "true"}}, assets)
-    channels = [Channel(unit=unit, kind="texture", source="photo", filter="mipmap", wrap="repeat") for unit in (0, 1)]
-    code = "#version 100\n" + shader.read_text(encoding="utf-8-sig", errors="replace")
+    channels = [Channel(unit=unit, kind="texture", source="photo", filter="linear", wrap="repeat") for unit in (0, 1)]
+    # Mesa would run mediump in 16 bits, which desktop browsers do not.
+    code = "#version 100\n#define mediump highp\n#define lowp highp\n" + shader.read_text(
+        encoding="utf-8-sig", errors="replace"
+    )
     return Scene(passes=[Pass(name="image", code=code, channels=channels)], images={"photo": image})

@@ -29,6 +29,19 @@ fn sampler_words_choose_the_wrap_and_the_filter() {
 }
 
 #[test]
+fn each_dialect_has_its_own_default_filter_and_wrap() {
+    let sandbox = Sandbox::new();
+    sandbox.write("t.png", png(2, 1, |x, _| [x as u8 * 100; 3]));
+    sandbox.write(
+        "a.frag",
+        "uniform sampler2D s; void main() { gl_FragColor = texture2D(s, vec2(1.25, gl_FragCoord.y * 4.)); }",
+    );
+    let first =
+        |options: &str| frame(&sandbox, &format!("a.frag --size 2x2 --texture s=t.png --dialect {options}"))[0][0];
+    assert_eq!(["book", "three", "three --sampler s=linear"].map(first), [0, 50, 100]);
+}
+
+#[test]
 fn a_textures_size_is_a_uniform() {
     let sandbox = Sandbox::new();
     sandbox.write("t.png", png(5, 3, |_, _| [0; 3])).write("toy.frag", showing("iChannelResolution[1]")).write(

@@ -58,6 +58,8 @@ impl Feed {
             }
             Self::Pass(_) => Sampling::new(Smoothing::Linear, Edges::Clamp),
             Self::Keyboard | Self::Black => Sampling::new(Smoothing::Nearest, Edges::Clamp),
+            _ if dialect == Dialect::Book => Sampling::new(Smoothing::Linear, Edges::Repeat),
+            _ if dialect == Dialect::Three => Sampling::new(Smoothing::Mipmap, Edges::Clamp),
             _ => Sampling::new(Smoothing::Mipmap, Edges::Repeat),
         };
         let dimensions = match self {
