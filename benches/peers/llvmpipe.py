@@ -21,10 +21,9 @@ import OpenGL
 
 OpenGL.ERROR_CHECKING = False  # It would add Python's time to every call.
 
+import scene as scenes
 from OpenGL import EGL, GL
 from PIL import Image
-
-import scene as scenes
 from scene import Channel, Pass, Pixels, Scene
 
 RATE = 60

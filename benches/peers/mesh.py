@@ -14,7 +14,6 @@ import time
 from pathlib import Path
 
 import numpy as np
-
 from llvmpipe import link, open_context  # It chooses PyOpenGL's platform, so it comes first.
 
 # isort: split

@@ -101,6 +101,12 @@ fn shadertoy_shaders_follow_es_300_where_100_would_differ() {
 }
 
 #[test]
+fn a_shader_sees_its_own_line_numbers() {
+    let text = format!("#define HERE __LINE__\n#if __LINE__ == 2\n\n{}\n#endif", showing("HERE"));
+    assert_eq!(reds(&shade(&text, "--size 1x1")), [4]);
+}
+
+#[test]
 fn alpha_counts_except_on_shadertoy() {
     let arguments = "--size 1x1 --background white";
     assert_eq!(shade(&showing("0"), arguments), [[0, 0, 0, 255]]);

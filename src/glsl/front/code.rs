@@ -127,6 +127,11 @@ impl Code {
         &self.0.text
     }
 
+    /// How many of our own lines come before the user's first.
+    pub(super) fn prelude_lines(&self) -> u32 {
+        self.0.runs.iter().find(|run| run.origin.is_some()).map_or(0, |run| run.after)
+    }
+
     /// The line, from 1, on which a byte of the joined text lies.
     pub(super) fn line_of(&self, byte: usize) -> u32 {
         self.text().as_bytes()[..byte].iter().filter(|&&byte| byte == b'\n').count() as u32 + 1

@@ -66,7 +66,11 @@ pub fn plan(code: &Code) -> Result<(Vec<Reading>, String), CompileError> {
             _ => {}
         }
     }
-    let body = scan::insert_at(&body, crowded, " ");
+    let mut body = scan::insert_at(&body, crowded, " ");
+    // The prelude must not count, unless the text numbers its own lines.
+    if sees_lines && code.prelude_lines() > 0 && !scan::directives(code.bare()).any(|found| found.name == "line") {
+        body = body.replace("__LINE__", &format!("(__LINE__ - {})", code.prelude_lines()));
+    }
     let Some(directive) = declared else {
         return Ok((vec![Reading::Es(100), Reading::Mixed, Reading::Desktop(LIFTED_VERSION)], body));
     };
