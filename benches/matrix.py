@@ -72,7 +72,9 @@ def measure(command: list[str], options: Options) -> tuple[float, int]:
             Path(folder, "job.toml").write_text(preset(options))
             timed = ["time", "--format=%M", "--output=peak", *command]
             began = time.perf_counter()
-            done = subprocess.run(timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
+            done = subprocess.run(
+                timed, cwd=folder, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True, check=False
+            )
             seconds = time.perf_counter() - began
             if done.returncode:
                 raise SystemExit(f"{' '.join(command)}\n{preset(options)}\n{done.stderr}")
