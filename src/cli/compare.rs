@@ -9,7 +9,6 @@ use super::console::Console;
 use super::spread::{side_by_side, spread};
 use crate::Result;
 use crate::compare::{Case, Comparer, Report};
-use crate::encode::write_file;
 use crate::export::batch::{self, Entry};
 use crate::export::reference::{Checked, Tester, failures};
 use crate::export::{Job, TestSettings};
@@ -102,7 +101,7 @@ impl Judging {
     fn conclude(&self, report: &Report, updated: Vec<String>, folder: &Path, console: &Console) -> Result<Verdict> {
         let page = report.write_html(folder)?.map(|page| page.display().to_string());
         if let Some(path) = &self.junit {
-            write_file(path, report.junit().as_bytes())?;
+            report.write_junit(path)?;
         }
         let mut text: String = updated.iter().map(|path| format!("wrote {path}\n")).collect();
         text += &format!("{}{}\n", failures(report), report.summary());

@@ -7,13 +7,23 @@ use html_escape::encode_double_quoted_attribute;
 use serde_json::json;
 
 use super::{Case, Pictures};
-use crate::Result;
 use crate::encode::write_file;
+use crate::{Error, Result};
 
 const STYLE: &str = include_str!("report.css");
 /// Marks a page as one that may be replaced.
 const HEAD: &str =
     "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n<title>fragreel comparison</title>\n";
+
+/// Refuses to write over anything but an earlier report: `--junit *.toml` would otherwise cost a preset.
+fn replace_report(path: &Path, text: &str, is_report: impl Fn(&str) -> bool) -> Result<()> {
+    let has_contents = std::fs::metadata(path).is_ok_and(|file| file.is_file() && file.len() > 0);
+    if has_contents && !std::fs::read_to_string(path).is_ok_and(|earlier| is_report(&earlier)) {
+        return Err(Error::usage(format!("{} exists, and is not an earlier report", path.display()))
+            .hint("choose another place"));
+    }
+    write_file(path, text.as_bytes())
+}
 
 #[derive(Clone, Debug, Default)]
 pub struct Report {
@@ -42,9 +52,13 @@ impl Report {
     pub fn write_html(&self, folder: &Path) -> Result<Option<PathBuf>> {
         let (path, has_failures) = (folder.join("report.html"), self.failures().next().is_some());
         if has_failures || std::fs::read_to_string(&path).is_ok_and(|page| page.starts_with(HEAD)) {
-            write_file(&path, self.html().as_bytes())?;
+            replace_report(&path, &self.html(), |earlier| earlier.starts_with(HEAD))?;
         }
         Ok(has_failures.then_some(path))
+    }
+
+    pub fn write_junit(&self, path: &Path) -> Result<()> {
+        replace_report(path, &self.junit(), |earlier| earlier.starts_with('<') && earlier.contains("<testsuite"))
     }
 
     fn html(&self) -> String {

@@ -31,7 +31,8 @@ pub(super) struct Video {
 impl Video {
     pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Self> {
         let output = Output::create(target.path())?;
-        let (file, spool) = match output.staged_path() {
+        // On Windows our lock on the staged file would keep ffmpeg out.
+        let (file, spool) = match output.staged_path().filter(|_| cfg!(unix)) {
             Some(path) => (path.to_owned(), None),
             None => {
                 let spool = tempfile::NamedTempFile::new().map_err(|cause| output.error(cause))?.into_temp_path();
@@ -165,7 +166,8 @@ impl Ffmpeg {
         if status.success() && !said.contains("Error writing trailer") && !said.contains("Error closing file") {
             return Ok(());
         }
-        Err(Error::failed(format!("ffmpeg failed ({status}):\n{}", said.trim())))
+        let status = if status.success() { String::new() } else { format!(" ({status})") };
+        Err(Error::failed(format!("ffmpeg failed{status}:\n{}", said.trim())))
     }
 }
 

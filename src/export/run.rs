@@ -1,5 +1,6 @@
 //! Runs a job: every output is opened first, then fed from as few passes over the source as their rates allow.
 
+use std::path::absolute;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -152,7 +153,7 @@ impl Job {
 
 pub(super) fn refuse_to_overwrite(targets: &[Target], files: &Files) -> Result<()> {
     for (position, target) in targets.iter().enumerate() {
-        if targets[..position].iter().any(|earlier| earlier.path() == target.path()) {
+        if targets[..position].iter().any(|earlier| absolute(earlier.path()).ok() == absolute(target.path()).ok()) {
             return Err(Error::usage(format!("{target} is named as an output twice")));
         }
         if let Some(input) = files.records().iter().find(|file| file.hash.is_some() && target.covers(&file.path)) {

@@ -124,7 +124,11 @@ fn logic(b: &Builder, primitive: Primitive, [p, q, _]: [Value; 3], known: [Optio
         _ => None,
     };
     Some(match (primitive, known[0], known[1]) {
-        (Not, ..) => inverse(p)?,
+        (Not, ..) => match b.op(p) {
+            Op::Primitive(Equal, [x, y, _]) => b.not_equal(x, y),
+            Op::Primitive(NotEqual, [x, y, _]) => b.equal(x, y),
+            _ => inverse(p)?,
+        },
         (And, _, Some(TRUE)) | (Or | Xor | AndNot, _, Some(0)) | (AndNot, Some(0), _) => p,
         (And, _, Some(0)) | (Or, _, Some(TRUE)) => q,
         (And | Or, ..) if p == q => p,

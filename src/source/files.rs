@@ -70,7 +70,7 @@ fn read_bounded(path: &Path) -> io::Result<Vec<u8>> {
         file.take(Files::MAX_BYTES + 1).read_to_end(&mut bytes)?;
     }
     if length.max(bytes.len() as u64) > Files::MAX_BYTES {
-        return Err(io::Error::other(format!("it is larger than the limit of {} MB", Files::MAX_BYTES >> 20)));
+        return Err(io::Error::other(format!("it is larger than the limit of {} MiB", Files::MAX_BYTES >> 20)));
     }
     Ok(bytes)
 }

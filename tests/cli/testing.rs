@@ -21,6 +21,21 @@ fn the_projects_presets_match_their_references() {
 }
 
 #[test]
+fn a_report_replaces_nothing_but_an_earlier_report() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'circle'").write("mine/report.html", "homework");
+    for call in ["test a.toml --junit a.toml", "test a.toml --report mine"] {
+        assert_contains(&sandbox.fails(2, call), "is not an earlier report");
+    }
+    assert_eq!(
+        (sandbox.text("a.toml"), sandbox.text("mine/report.html")),
+        ("input = 'circle'".into(), "homework".into())
+    );
+    sandbox.ok("test a.toml --update --size 8 --junit results.xml");
+    sandbox.ok("test a.toml --size 8 --junit results.xml");
+}
+
+#[test]
 fn a_single_wrong_pixel_fails_and_is_shown() {
     let sandbox = Sandbox::new();
     sandbox.write("a.toml", "input = 'rotating'\nsize = 16\ntest.at = [0, '1500ms']").ok("test . --update");

@@ -1,4 +1,5 @@
 //! Formats, sizes, loops and comparisons. What is written is read back by other decoders.
+#![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -1,4 +1,5 @@
 //! Shader files, from their text to their pixels.
+#![cfg(feature = "cli")]
 
 #[path = "../common/mod.rs"]
 mod common;

@@ -32,7 +32,7 @@ const MAX_SOURCE_BYTES: usize = 16 << 20;
 pub fn to_spirv(code: &Code, stage: Stage) -> Result<Vec<u32>, CompileError> {
     if code.text().len() > MAX_SOURCE_BYTES {
         let limit = MAX_SOURCE_BYTES >> 20;
-        return Err(CompileError::about(code, &format!("is longer than the limit of {limit} MB")));
+        return Err(CompileError::about(code, &format!("is longer than the limit of {limit} MiB")));
     }
     let (readings, body) = reading::plan(code)?;
     let mut furthest: Option<Complaint> = None;
@@ -54,7 +54,7 @@ fn stopped(code: &Code, stop: &Stop) -> CompileError {
     const GROWTH: &str = "look for a macro that expands without bound, or for a huge constant array";
     let (what, hint) = match stop {
         Stop::Time => (format!("takes more than the limit of {} s to compile", contain::MAX_SECONDS), GROWTH),
-        Stop::Memory => (format!("takes more than the limit of {} MB to compile", contain::MAX_BYTES >> 20), GROWTH),
+        Stop::Memory => (format!("takes more than the limit of {} MiB to compile", contain::MAX_BYTES >> 20), GROWTH),
         Stop::Crash => (
             "is more than the GLSL compiler can take".to_owned(),
             "look for an expression or macro that is nested many thousands deep, or for a huge array",
