@@ -93,7 +93,9 @@ impl Clip {
         /// Below this, handing over a batch costs as much as encoding it.
         const FEWEST_PIXELS: usize = 1 << 20;
         let (threads, area) = (rayon::current_num_threads(), self.size.area().max(1));
-        let wanted = (2 * threads).max((FEWEST_PIXELS / area).min(64));
+        // A text frame takes far less work and memory than its pixels suggest.
+        let fewest = if self.grid.is_some() { 8 * FEWEST_PIXELS } else { FEWEST_PIXELS };
+        let wanted = (2 * threads).max((fewest / area).min(64));
         let (most, frames) = (wanted.min(MOST_PIXELS * threads.div_ceil(8) / area).max(1), self.part.len().max(1));
         // Evenly, so that the last batch is no shorter than the rest.
         frames.div_ceil(frames.div_ceil(most))

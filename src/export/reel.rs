@@ -15,6 +15,9 @@ use crate::source::{Files, Reporter, Source};
 use crate::text::{Font, Layout, Mode, Painter, Style, Theme, Typesetter};
 use crate::{Error, Result};
 
+/// A large picture is averaged a band at a time, so that its sums, at 16 bytes a pixel, stay in the cache.
+const BAND_PIXELS: u32 = 1 << 19;
+
 /// The forms in which frames are wanted.
 #[derive(Clone, Copy, Debug)]
 pub struct Forms {
@@ -166,14 +169,24 @@ impl<'a> Reel<'a> {
         if self.samples * self.times == 1 {
             self.shade_over(self.background, moment, &self.lattice, image.pixels_mut())?;
         } else {
-            self.expose(self.background, moment)?.write_pixels(image.pixels_mut());
+            let Size { width, height } = self.lattice.samples;
+            let info = self.source.info();
+            let rows =
+                if info.pixels_only || info.stateful { height } else { (BAND_PIXELS / width).next_multiple_of(8) };
+            // From the bottom, so that quads lie where they do in a whole picture.
+            let mut end = height;
+            for band in image.pixels_mut().rchunks_mut(rows as usize * width as usize) {
+                let start = end.saturating_sub(rows);
+                self.expose(self.background, moment, self.lattice.rows(start..end))?.write_pixels(band);
+                end = start;
+            }
         }
         Ok(image)
     }
 
     fn colors(&self, moment: Moment) -> Result<Vec<Vec4>> {
         if self.source.info().pixels_only {
-            return Ok(self.expose(Background::Transparent, moment)?.colors());
+            return Ok(self.expose(Background::Transparent, moment, self.lattice)?.colors());
         }
         let mut colors = bytemuck::zeroed_vec(self.lattice.samples.area());
         if self.samples * self.times == 1 {
@@ -181,7 +194,7 @@ impl<'a> Reel<'a> {
             return Ok(colors);
         }
         let mut exposure = Exposure::new(self.lattice.samples);
-        for (moment, lattice) in self.layers(moment) {
+        for (moment, lattice) in self.layers(moment, self.lattice) {
             self.source.colors(moment, &lattice, &mut colors)?;
             exposure.add_colors(&colors);
         }
@@ -189,9 +202,9 @@ impl<'a> Reel<'a> {
     }
 
     /// Averages the layers as each would be seen.
-    fn expose(&self, background: Background, moment: Moment) -> Result<Exposure> {
-        let (mut exposure, mut pixels) = (Exposure::new(self.lattice.samples), Vec::new());
-        for (moment, lattice) in self.layers(moment) {
+    fn expose(&self, background: Background, moment: Moment, lattice: Lattice) -> Result<Exposure> {
+        let (mut exposure, mut pixels) = (Exposure::new(lattice.samples), Vec::new());
+        for (moment, lattice) in self.layers(moment, lattice) {
             pixels.resize(lattice.samples.area(), [0; 4]);
             self.shade_over(background, moment, &lattice, &mut pixels)?;
             exposure.add_pixels(&pixels, lattice.samples);
@@ -200,13 +213,13 @@ impl<'a> Reel<'a> {
     }
 
     /// The times and places that a frame is the mean of. The shutter is open until the next frame.
-    fn layers(&self, Moment { time, fps }: Moment) -> impl Iterator<Item = (Moment, Lattice)> {
+    fn layers(&self, Moment { time, fps }: Moment, lattice: Lattice) -> impl Iterator<Item = (Moment, Lattice)> {
         let lattices: Vec<_> = if self.source.info().pixels_only {
             vec![Lattice::pixels(self.enlarged())]
         } else {
             let offset = |index: u32| (f64::from(index) + 0.5) / f64::from(self.samples) - 0.5;
             let shift = |index| DVec2::new(offset(index % self.samples), offset(index / self.samples));
-            (0..self.samples * self.samples).map(|index| self.lattice.shifted(shift(index))).collect()
+            (0..self.samples * self.samples).map(|index| lattice.shifted(shift(index))).collect()
         };
         (0..self.times).flat_map(move |index| {
             let moment = Moment { time: time + f64::from(index) / f64::from(self.times) / fps, fps };

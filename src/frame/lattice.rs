@@ -1,5 +1,7 @@
 //! Where a picture is sampled.
 
+use std::ops::Range;
+
 use glam::DVec2;
 
 use super::Size;
@@ -40,6 +42,15 @@ impl Lattice {
     /// Moved by a fraction of a step.
     pub fn shifted(self, steps: DVec2) -> Self {
         Self { origin: self.origin + steps * self.step, ..self }
+    }
+
+    /// Some of its rows.
+    pub fn rows(self, rows: Range<u32>) -> Self {
+        Self {
+            samples: Size::new(self.samples.width, rows.end - rows.start),
+            origin: self.position(0, rows.start),
+            ..self
+        }
     }
 
     pub fn position(&self, column: u32, row: u32) -> DVec2 {

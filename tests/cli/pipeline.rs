@@ -144,3 +144,13 @@ fn dates_count_from_1970() {
     assert_eq!(seconds("2001-09-09T01:46:40"), 1e9);
     assert_eq!(seconds("2024-03-01") - seconds("2024-02-28"), 2.0 * 86_400.0);
 }
+
+#[test]
+fn a_large_picture_is_averaged_without_seams() {
+    let sandbox = Sandbox::new();
+    let rows = "void mainImage(out vec4 c, vec2 p) { c = vec4(mod(floor(p.y), 200.), floor(p.y / 200.), dFdy(p.y), 255) / 255.; }";
+    sandbox.write("a.frag", rows).ok("render a.frag --size 2000x601 --samples 3 -o a.png");
+    for (_, y, pixel) in sandbox.image("a.png").enumerate_pixels() {
+        assert_eq!(pixel.0, [((600 - y) % 200) as u8, ((600 - y) / 200) as u8, 1, 255], "row {y}");
+    }
+}
