@@ -1,5 +1,6 @@
 //! PNG's chunks and row filters, over libdeflate.
 
+use std::cell::RefCell;
 use std::io::Read;
 use std::path::Path;
 
@@ -80,7 +81,9 @@ pub(super) fn compress(image: &Image, region: &Region, channels: Channels) -> Ve
     const STRIP_ROWS: usize = 12;
     let (rows, filters) =
         (Vec::from_iter(region.cut(image.pixels(), image.size().width)), [Filter::None, Filter::Paeth]);
-    let pack = |rows: &[&[Rgba8]], filter| deflate(&filter_rows(rows, channels, filter), filter);
+    let pack = |rows: &[&[Rgba8]], filter| {
+        FILTERED.with_borrow_mut(|filtered| deflate(filter_rows(rows, channels, filter, filtered), filter))
+    };
     if rows.len() <= 2 * STRIPS * STRIP_ROWS {
         let [plain, filtered] = filters.map(|filter| pack(&rows, filter));
         return std::cmp::min_by_key(plain, filtered, Vec::len);
@@ -92,16 +95,34 @@ pub(super) fn compress(image: &Image, region: &Region, channels: Channels) -> Ve
     pack(&rows, if filtered + filtered / 6 < plain { Filter::Paeth } else { Filter::None })
 }
 
-fn filter_rows(rows: &[&[Rgba8]], channels: Channels, filter: Filter) -> Vec<u8> {
+// Kept from frame to frame: fresh pages would take a fifth of the time.
+thread_local! {
+    static FILTERED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    static PACKED: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+    /// For unfiltered rows, and for filtered ones, which have few long matches to search for.
+    static COMPRESSORS: RefCell<[Compressor; 2]> =
+        RefCell::new([4, 1].map(|level| Compressor::new(CompressionLvl::new(level).expect("a level from 0 to 12"))));
+}
+
+/// The first `len` bytes of a buffer, whatever they hold.
+fn room(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
+    if buffer.len() < len {
+        *buffer = vec![0; len];
+    }
+    &mut buffer[..len]
+}
+
+fn filter_rows<'a>(rows: &[&[Rgba8]], channels: Channels, filter: Filter, buffer: &'a mut Vec<u8>) -> &'a [u8] {
     let step = if channels == Channels::Rgba { 4 } else { 3 };
     let length = step * rows[0].len();
-    let mut filtered = vec![filter as u8; (1 + length) * rows.len()];
+    let filtered = room(buffer, (1 + length) * rows.len());
     // Each has a pixel of zeros on its left, as the filter assumes, and room for the last pixel's alpha.
     let (mut above, mut row) = (vec![0; step + length + 1], vec![0; step + length + 1]);
     for (pixels, line) in rows.iter().zip(filtered.chunks_mut(1 + length)) {
         for (x, pixel) in pixels.iter().enumerate() {
             row[step * (x + 1)..][..4].copy_from_slice(pixel);
         }
+        line[0] = filter as u8;
         match filter {
             Filter::None => line[1..].copy_from_slice(&row[step..][..length]),
             Filter::Paeth => paeth(&row[..step + length], &above[..step + length], step, &mut line[1..]),
@@ -123,11 +144,12 @@ fn paeth(row: &[u8], above: &[u8], step: usize, line: &mut [u8]) {
 }
 
 fn deflate(bytes: &[u8], filter: Filter) -> Vec<u8> {
-    // Filtered rows have few long matches to search for.
-    let level = if filter == Filter::None { 4 } else { 1 };
-    let mut compressor = Compressor::new(CompressionLvl::new(level).expect("a level from 0 to 12"));
-    let mut packed = vec![0; compressor.zlib_compress_bound(bytes.len())];
-    let length = compressor.zlib_compress(bytes, &mut packed).expect("the bound is enough room");
-    packed.truncate(length);
-    packed
+    COMPRESSORS.with_borrow_mut(|compressors| {
+        let compressor = &mut compressors[usize::from(filter != Filter::None)];
+        PACKED.with_borrow_mut(|buffer| {
+            let packed = room(buffer, compressor.zlib_compress_bound(bytes.len()));
+            let length = compressor.zlib_compress(bytes, packed).expect("the bound is enough room");
+            packed[..length].to_vec()
+        })
+    })
 }
