@@ -109,12 +109,10 @@ impl Code {
 
 impl Kernel {
     pub fn compile(program: &Program, samples: SampleExpander<'_>, engine: Engine) -> Result<Self> {
-        ir::with_deep_stack(|| Self::compile_as_it_is(&ir::optimize(program, Target::Cpu(samples)), engine))
-    }
-
-    fn compile_as_it_is(program: &Program, engine: Engine) -> Result<Self> {
-        let (tape, setup) = tape::write(program)?;
-        Ok(Self { code: Code::of(&tape, engine)?, setup, summary: tape.summary })
+        ir::with_deep_stack(|| {
+            let (tape, setup) = tape::write(&ir::optimize(program, Target::Cpu(samples)))?;
+            Ok(Self { code: Code::of(&tape, engine)?, setup, summary: tape.summary })
+        })
     }
 
     /// Whether anything that the outputs depend on reads this input.

@@ -162,8 +162,6 @@ macro_rules! define_primitives {
         pub enum Primitive { $($name),* }
 
         impl Primitive {
-            pub const ALL: &[Primitive] = &[$(Primitive::$name),*];
-
             pub fn arity(self) -> usize {
                 match self { $(Primitive::$name => $arity),* }
             }

@@ -14,7 +14,6 @@ pub struct Label(pub u32);
 /// Where a loop stands in the text that was compiled.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct SourceLine {
-    pub file: Arc<str>,
     pub line: u32,
 }
 

@@ -25,7 +25,7 @@ pub struct Instruction<'a> {
 
 impl Instruction<'_> {
     pub fn source_line(&self) -> SourceLine {
-        SourceLine { line: self.line, ..SourceLine::default() }
+        SourceLine { line: self.line }
     }
 
     /// Gives the error this line, unless it has one.
