@@ -9,6 +9,7 @@ use std::sync::Arc;
 
 use super::MAX_SOURCE_BYTES;
 use super::code::{Code, File};
+use super::guards::{Guard, Guards};
 use super::scan;
 use crate::Result;
 
@@ -24,8 +25,8 @@ pub type ReadFile<'a> = &'a dyn Fn(&Path) -> Result<String>;
 impl Code {
     /// The file at `path`, with the files that it includes.
     pub fn from_file(path: &Path, read: ReadFile<'_>) -> Result<Self> {
-        let mut expansion =
-            Expansion { read, code: Self::default(), open: vec![identity(path)], settled: HashSet::new() };
+        let (code, settled, guards) = Default::default();
+        let mut expansion = Expansion { read, code, open: vec![identity(path)], settled, guards };
         expansion.expand(path, &File::new(path.display(), &read(path)?), false);
         Ok(expansion.code)
     }
@@ -38,12 +39,24 @@ struct Expansion<'a> {
     open: Vec<PathBuf>,
     /// Files that have been included outside any `#if`. As in glslViewer, they are not included again.
     settled: HashSet<PathBuf>,
+    guards: Guards,
 }
 
 impl Expansion<'_> {
     fn expand(&mut self, path: &Path, file: &Arc<File>, is_conditional: bool) {
+        let (real, guard) = (identity(path), Guard::of(&file.bare));
+        if !self.guards.enter(&real, guard) {
+            return;
+        }
+        let needs_guard = guard == Some(Guard::PragmaOnce) && self.open.len() > 1;
+        if needs_guard {
+            let name = &blake3::hash(real.as_os_str().as_encoded_bytes()).to_hex()[..16];
+            self.add_own(&format!("#ifndef fragreel_once_{name}\n#define fragreel_once_{name}\n"));
+        }
         let (mut from, mut line, mut conditions) = (0, 1, 0_u32);
-        for directive in scan::directives(&file.bare) {
+        let mut directives = scan::directives(&file.bare).peekable();
+        while let Some(directive) = directives.next() {
+            self.guards.follow(&real, guard, &directive, directives.peek().is_none());
             let operand = match directive.name {
                 "if" | "ifdef" | "ifndef" => {
                     conditions += 1;
@@ -71,6 +84,13 @@ impl Expansion<'_> {
             (from, line) = (directive.bytes.end, directive.line);
         }
         self.code.push_part(file, from..file.text.len(), line);
+        if needs_guard {
+            self.add_own("#endif\n");
+        }
+    }
+
+    fn add_own(&mut self, lines: &str) {
+        self.code.push(lines, lines, None);
     }
 
     fn include(&mut self, includer: &Path, operand: &str, is_conditional: bool) -> Result<(), String> {

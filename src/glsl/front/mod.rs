@@ -9,6 +9,7 @@ mod contain;
 mod declarations;
 mod diagnostic;
 mod glslang;
+mod guards;
 mod include;
 mod reading;
 mod repair;

@@ -162,6 +162,34 @@ fn an_include_cycle_is_an_error_unless_it_is_guarded() {
 }
 
 #[test]
+fn guarded_headers_that_include_each_other_are_written_out_once() {
+    for (opening, closing) in [("#ifndef H@\n#define H@\n", "#endif\n"), ("#pragma once\n", "")] {
+        let header = |number: usize| {
+            let includes: String = (0..number).map(|earlier| format!("#include \"{earlier}.h\"\n")).collect();
+            let text = format!("{opening}{includes}void f@() {{}}\n{closing}").replace('@', &number.to_string());
+            (format!("{number}.h"), text)
+        };
+        let headers: Vec<_> = (0..40).map(header).collect();
+        let main = "#if 0\n#include \"39.h\"\n#endif\n#if 1\n#include \"20.h\"\n#endif\n#include \"39.h\"\n\
+                    void main() { f0(); f20(); f39(); }";
+        let mut files = vec![("main.frag", main)];
+        files.extend(headers.iter().map(|(name, text)| (&**name, &**text)));
+        attempt_files(&files).unwrap();
+    }
+}
+
+#[test]
+fn a_guard_that_something_else_sets_or_clears_is_left_to_the_preprocessor() {
+    let outer = ("outer.h", "#ifndef OUTER\n#define OUTER\n#include \"inner.h\"\n#endif");
+    let inner = ("inner.h", "#ifndef INNER\n#define INNER\nvoid NAME() {}\n#endif");
+    let mains = [
+        "#define OUTER\n#define NAME b\n#include \"outer.h\"\n#include \"inner.h\"\nvoid main() { b(); }",
+        "#include \"outer.h\"\n#undef INNER\n#define NAME b\n#include \"inner.h\"\nvoid main() { b(); }",
+    ];
+    mains.into_iter().for_each(|main| _ = attempt_files(&[("main.frag", main), outer, inner]).unwrap());
+}
+
+#[test]
 fn only_shader_files_can_be_included() {
     let error = attempt_files(&[("main.frag", "#include \"notes.txt\""), ("notes.txt", "private words")]).unwrap_err();
     assert!(error.message.contains("cannot include") && !error.to_string().contains("private"), "{error}");
