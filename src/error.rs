@@ -53,13 +53,15 @@ impl Place {
         let shown_before = &before[before.ceil_char_boundary(before.len().saturating_sub(Self::CONTEXT))..];
         let shown_after = &after[..after.floor_char_boundary(Self::CONTEXT)];
         let cut = |shown: &str, whole: &str| if shown.len() < whole.len() { "…" } else { "" };
-        let start = cut(shown_before, before).len() + shown_before.len();
+        let (marked, rest) = shown_after.split_at(shown_after.ceil_char_boundary(bytes.len()));
+        let parts = [cut(shown_before, before), shown_before, marked, rest, cut(shown_after, after)].map(printable);
+        let start = parts[0].len() + parts[1].len();
         Self {
             file,
             line,
             column: before.chars().count() + 1,
-            excerpt: [cut(shown_before, before), shown_before, shown_after, cut(shown_after, after)].concat(),
-            bytes: start..start + shown_after.ceil_char_boundary(bytes.len()),
+            excerpt: parts.concat(),
+            bytes: start..start + parts[2].len(),
         }
     }
 }
@@ -124,6 +126,15 @@ impl Error {
         self
     }
 
+    /// Names a character in the faulty `text` that comes of pasting from a web page, and looks like a plain one.
+    pub(crate) fn hint_at_pasted(self, text: &str) -> Self {
+        match text.chars().find(|character| matches!(character, '\u{a0}' | '“' | '”' | '‘' | '’')) {
+            Some('\u{a0}') => self.hint("this line has a non-breaking space: type a plain one"),
+            Some(_) => self.hint("this line has curly quotes: type straight ones"),
+            None => self,
+        }
+    }
+
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
@@ -153,3 +164,8 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Messages quote other people's files and names, whose control characters must not drive the terminal.
+pub(crate) fn printable(text: &str) -> String {
+    text.replace('\r', "").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
+}

@@ -17,6 +17,7 @@ pub mod gpu;
 pub mod ir;
 pub mod source;
 pub mod text;
+mod vectorized;
 
 pub use error::{Error, ErrorKind, Result};
 pub use export::Job;

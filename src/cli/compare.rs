@@ -52,13 +52,15 @@ struct Judging {
 
 impl Test {
     pub fn run(self, console: &Console) -> Result<Verdict> {
-        let flags = Job { test: self.judging.settings.clone(), ..self.flags };
+        let flags = Job { test: TestSettings { size: self.flags.size, ..self.judging.settings.clone() }, ..self.flags };
         let mut entries = batch::plan(&self.paths, &flags, &Job::default(), &Files::default())?;
         let tasks = entries.iter().filter_map(|entry| entry.task.as_ref().ok());
         batch::refuse_collisions(tasks.map(|task| (task.name(), task.reference_stem().with_added_extension("*.png"))))?;
+        let has_tests = !entries.is_empty();
         if let Some(shard) = flags.shard {
             entries = shard.deal(entries);
         }
+        let is_spare_shard = has_tests && entries.is_empty();
 
         let folder = &self.judging.folder(&flags, "test");
         let tester =
@@ -79,7 +81,8 @@ impl Test {
         let updated =
             checked.iter().filter(|checked| checked.updated).map(|checked| checked.case.name.clone()).collect();
         let cases = checked.into_iter().map(|checked| checked.case).collect();
-        self.judging.conclude(&Report { cases }, updated, folder, console)
+        let verdict = self.judging.conclude(&Report { cases }, updated, folder, console)?;
+        Ok(if is_spare_shard { Verdict::Passed } else { verdict })
     }
 }
 

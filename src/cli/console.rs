@@ -10,6 +10,7 @@ use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 use unicode_width::UnicodeWidthStr;
 
+use crate::error::printable;
 use crate::export::Job;
 use crate::source::{Host, Message, Reporter};
 use crate::{Error, Result};
@@ -140,9 +141,4 @@ pub fn table<const N: usize>(rows: &[[String; N]]) -> String {
         cells.collect::<String>().trim_end().to_owned() + "\n"
     };
     rows.iter().map(line).collect()
-}
-
-/// Messages quote other people's files and names, whose control characters must not drive the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace('\r', "").replace(|c: char| c.is_control() && !matches!(c, '\n' | '\t'), "\u{fffd}")
 }

@@ -7,8 +7,17 @@ use crate::encode::discard_unfinished;
 const INTERRUPTED: i32 = 130;
 
 pub fn watch() {
+    // SAFETY: ignoring a signal needs no handler.
+    #[cfg(unix)]
+    let ignore_hang_up = || unsafe { libc::signal(libc::SIGHUP, libc::SIG_IGN) };
+    #[cfg(unix)]
+    let is_under_nohup = ignore_hang_up() == libc::SIG_IGN;
     // Without a handler, outputs are still whole: only their hidden files stay until the next export.
     ctrlc::set_handler(|| stop()).ok();
+    #[cfg(unix)]
+    if is_under_nohup {
+        ignore_hang_up();
+    }
 }
 
 pub fn stop() -> ! {

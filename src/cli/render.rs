@@ -5,7 +5,7 @@ use serde_json::json;
 use super::args::Request;
 use super::console::Console;
 use crate::Result;
-use crate::export::{Exported, Input, Job, Task};
+use crate::export::{Exported, Input, Job, Task, batch};
 use crate::source::{Files, Info, shader};
 
 impl Request {
@@ -20,6 +20,9 @@ pub fn render(request: &Request, console: &Console) -> Result<()> {
     let host = console.host();
     let mut outputs = Vec::new();
     let tasks = request.tasks(&host.files)?;
+    if tasks.len() > 1 {
+        batch::refuse_conflicts(&Vec::from_iter(&tasks))?;
+    }
     #[cfg(feature = "gpu")]
     super::gpu_hint::watch(tasks.iter().map(|task| &task.job), console);
     for Task { job, .. } in tasks {

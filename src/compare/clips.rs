@@ -1,5 +1,6 @@
 //! Pairs up the frames of two images, animations or folders.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -72,7 +73,10 @@ impl Run<'_> {
             if is_expected { [animation, files] } else { [files, animation] }
         }
         let delays = animation.map(|still| Ok(still?.seconds.unwrap_or(0.0))).collect::<Result<Vec<_>>>()?;
-        let repeats = merged_frames(&delays, files.len()).unwrap_or_else(|| vec![1; delays.len()]);
+        // Twice as many files are a longer clip, unless they really do repeat.
+        let starts_still = || matches!(files, [first, second, ..] if fs::read(first).ok() == fs::read(second).ok());
+        let merged = merged_frames(&delays, files.len()).filter(|repeats| repeats.contains(&1) || starts_still());
+        let repeats = merged.unwrap_or_else(|| vec![1; delays.len()]);
         self.compare_counts(in_order(is_expected, repeats.iter().sum(), files.len()));
         let mut files = files.iter().enumerate();
         for (shown, count) in Frames::open(path)?.zip(repeats) {
@@ -122,5 +126,5 @@ fn merged_frames(delays: &[f64], frames: usize) -> Option<Vec<usize>> {
         }
         repeats.push(reached - std::mem::replace(&mut steps, reached));
     }
-    repeats.contains(&1).then_some(repeats)
+    Some(repeats)
 }

@@ -134,8 +134,8 @@ fn list(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// A folder's PNG files in order, which must be one sequence with no gap.
-pub fn numbered_frames(folder: &Path) -> Result<Vec<PathBuf>> {
+/// A folder's PNG files in order, which must be one sequence with no gap, and the first one's number.
+pub fn numbered_frames(folder: &Path) -> Result<(Vec<PathBuf>, u64)> {
     let files = list(folder)?;
     for [earlier, later] in files.array_windows() {
         let ((before, number, after), next) = (split_name(earlier), split_name(later));
@@ -152,5 +152,6 @@ pub fn numbered_frames(folder: &Path) -> Result<Vec<PathBuf>> {
         };
         return Err(Error::failed(problem));
     }
-    Ok(files)
+    let first = split_name(&files[0]).1.unwrap_or(0);
+    Ok((files, first))
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use rayon::prelude::*;
 use serde::Serialize;
 
-use crate::frame::{Image, Indexed, Rgba8};
+use crate::frame::{Image, Indexed, Rgba8, zeroed};
 
 /// The default is exact.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -87,7 +87,7 @@ impl fmt::Display for Difference {
 pub fn highlight(expected: &Image, actual: &Image, tolerance: Tolerance) -> Indexed {
     const GREYS: u8 = 8;
     let (pair, size) = (Pair { images: [expected, actual], tolerance }, expected.size());
-    let mut indices = vec![0; size.area()];
+    let mut indices = zeroed(size.area());
     indices.par_chunks_mut(size.width as usize).zip(0..size.height).for_each(|(indices, y)| {
         let [expected, actual] = pair.rows(y);
         for (index, (&expected, &actual)) in indices.iter_mut().zip(expected.iter().zip(actual)) {

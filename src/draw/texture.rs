@@ -6,7 +6,7 @@ use glam::Vec4;
 
 use super::target::Attachment;
 use super::{Filter, Filtering, Format, Shape, Wrap};
-use crate::frame::{Image, Size, dequantize, linear_to_srgb, quantize, srgb8_to_linear};
+use crate::frame::{Size, dequantize, linear_to_srgb, quantize, srgb8_to_linear, zeroed};
 use crate::ir::sampling::{Access, Descriptor, level_start};
 use crate::{Error, Result};
 
@@ -42,31 +42,14 @@ impl Texture {
         if shape == Shape::Cube && size.width != size.height {
             return Err(Error::failed(format!("the faces of a cube map must be square, not {size}")));
         }
-        let (extent, words) = ([size.width, size.height, layers], vec![0; texels * format.words()]);
+        let (extent, words) = ([size.width, size.height, layers], zeroed(texels * format.words()));
         Ok(Self { shape, format, extent, samples: 1, levels: 1, words, blocks: OnceLock::new() })
     }
 
     /// Four samples a pixel, side by side. It can be drawn to and [resolved](Self::resolved), but not sampled.
     pub fn multisampled(format: Format, size: Size) -> Result<Self> {
         let single = Self::new(Shape::Flat, format, size, 1)?;
-        Ok(Self { samples: 4, words: vec![0; single.words.len() * 4], ..single })
-    }
-
-    /// One image a layer. With `flip`, an image's bottom row is at t = 0, so that it shows upright.
-    pub fn from_images(shape: Shape, images: &[Image], flip: bool) -> Result<Self> {
-        let size = images.first().map_or(Size::new(0, 0), Image::size);
-        let mut texture = Self::new(shape, Format::Rgba8, size, images.len() as u32)?;
-        if images.len() != texture.layers(0) as usize || images.iter().any(|image| image.size() != size) {
-            return Err(Error::failed(format!("this texture needs {} images of one size", texture.layers(0))));
-        }
-        for (layer, image) in (0..).zip(images) {
-            let width = size.width as usize;
-            for (y, row) in texture.layer_mut(0, layer).chunks_exact_mut(width).enumerate() {
-                let from = if flip { size.height as usize - 1 - y } else { y } * width;
-                bytemuck::cast_slice_mut(row).copy_from_slice(&image.pixels()[from..from + width]);
-            }
-        }
-        Ok(texture)
+        Ok(Self { samples: 4, words: zeroed(single.words.len() * 4), ..single })
     }
 
     pub fn shape(&self) -> Shape {
@@ -157,7 +140,7 @@ impl Texture {
     }
 
     fn to_blocks(&self) -> Vec<u32> {
-        let mut blocks = vec![0; 4 * self.words.len()];
+        let mut blocks = zeroed(4 * self.words.len());
         for (level, layer) in self.stored_layers() {
             let (texels, width) = (self.layer(level, layer), self.size(level).width as usize);
             let rows = texels.chunks_exact(width);

@@ -9,7 +9,6 @@ mod region;
 mod staged;
 mod stream;
 mod target;
-mod vectorized;
 mod video;
 
 use std::borrow::Cow;
@@ -123,15 +122,6 @@ impl FromStr for Repeat {
     }
 }
 
-impl std::fmt::Display for Repeat {
-    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self {
-            Self::Forever => out.write_str("forever"),
-            Self::Times(plays) => plays.fmt(out),
-        }
-    }
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Options {
     /// Of a GIF or video, from 1 to 100.
@@ -149,26 +139,37 @@ impl Default for Options {
     }
 }
 
-/// A finished output.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Written {
+/// An output that is whole, but not yet in its place.
+#[must_use]
+pub struct Finished {
     pub bytes: u64,
     /// What the user should hear, one sentence each.
     pub notes: Vec<String>,
+    publish: Box<dyn FnOnce() -> Result<()>>,
 }
 
-impl Written {
-    fn new(bytes: u64) -> Self {
-        Self { bytes, notes: Vec::new() }
+impl Finished {
+    fn new(bytes: u64, publish: impl FnOnce() -> Result<()> + 'static) -> Self {
+        Self { bytes, notes: Vec::new(), publish: Box::new(publish) }
+    }
+
+    /// Only renames files, so a full disk does not stop it.
+    pub fn publish(self) -> Result<()> {
+        (self.publish)()
     }
 }
 
-/// Nothing appears at the target until `finish`: dropping a sink leaves the previous export as it was.
+/// Nothing appears at the target until it is published: dropping a sink leaves the previous export as it was.
 pub trait Sink: Send {
+    /// The only frames that it looks at, if not all. The others may be empty.
+    fn picks(&self) -> Option<&[usize]> {
+        None
+    }
+
     /// Takes the next frames of [`Clip::part`].
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()>;
 
-    fn finish(self: Box<Self>) -> Result<Written>;
+    fn finish(self: Box<Self>) -> Result<Finished>;
 }
 
 /// Fails now, before anything is shaded, if the target cannot be written. Makes missing folders.
@@ -179,7 +180,7 @@ pub fn open(target: &Target, clip: &Clip, options: Options) -> Result<Box<dyn Si
     }
     Ok(match target.format() {
         Format::Gif => Box::new(gif::Gif::open(target, clip, options)?),
-        Format::Png => Box::new(png::Still::open(target, clip)?),
+        Format::Png => Box::new(png::Still::open(target)?),
         Format::Sequence => Box::new(png::Sequence::open(target, clip)?),
         Format::Apng => Box::new(png::Animation::open(target, clip, options)?),
         Format::Mp4 | Format::Webm => Box::new(video::Video::open(target, clip, options)?),

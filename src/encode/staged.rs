@@ -10,7 +10,9 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use same_file::Handle;
+use tempfile::{NamedTempFile, TempPath};
 
+use super::Finished;
 use crate::{Error, Result};
 
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -98,7 +100,24 @@ impl Drop for Stage {
     }
 }
 
-/// The bytes of one output. Standard output, pipes and devices take them at once; a file, at `commit`.
+/// A temporary file that goes when this does, or at Ctrl-C.
+pub(super) struct Spool(pub TempPath);
+
+impl Spool {
+    pub fn new() -> io::Result<Self> {
+        let (mut paths, path) = (unfinished(), NamedTempFile::new()?.into_temp_path());
+        paths.push(path.to_path_buf());
+        Ok(Self(path))
+    }
+}
+
+impl Drop for Spool {
+    fn drop(&mut self) {
+        unfinished().retain(|path| *path != *self.0);
+    }
+}
+
+/// The bytes of one output. Standard output, pipes and devices take them at once; a file, when it is published.
 pub(crate) struct Output {
     shown: PathBuf,
     writer: BufWriter<Box<dyn Write + Send + Sync>>,
@@ -146,14 +165,15 @@ impl Output {
         self.write_all(bytes).map_err(|cause| self.error(cause))
     }
 
-    /// Returns the size in bytes.
-    pub fn commit(mut self) -> Result<u64> {
+    pub fn finish(mut self) -> Result<Finished> {
         self.writer.flush().map_err(|cause| self.error(cause))?;
-        if let Some((mut stage, real)) = self.staged.take() {
-            stage.publish(|| fs::rename(&stage.path, real)).map_err(|cause| self.error(cause))?;
-            stage.committed = true;
-        }
-        Ok(self.bytes)
+        Ok(Finished::new(self.bytes, move || {
+            if let Some((mut stage, real)) = self.staged.take() {
+                stage.publish(|| fs::rename(&stage.path, real)).map_err(|cause| self.error(cause))?;
+                stage.committed = true;
+            }
+            Ok(())
+        }))
     }
 
     /// The hidden file, for another program to write by name.
@@ -176,5 +196,5 @@ impl Write for Output {
 pub fn write_file(path: &Path, bytes: &[u8]) -> Result<()> {
     let mut output = Output::create(path)?;
     output.put(bytes)?;
-    output.commit().map(drop)
+    output.finish()?.publish()
 }

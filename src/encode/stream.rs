@@ -5,7 +5,7 @@ use std::sync::Arc;
 use serde_json::json;
 
 use super::staged::Output;
-use super::{Clip, Frame, Sink, Target, Written};
+use super::{Clip, Finished, Frame, Sink, Target};
 use crate::frame::Timeline;
 use crate::{Error, Result};
 
@@ -22,8 +22,8 @@ impl Sink for Raw {
         frames.iter().try_for_each(|frame| self.0.put(frame.picture()?.to_image().bytes()))
     }
 
-    fn finish(self: Box<Self>) -> Result<Written> {
-        self.0.commit().map(Written::new)
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        self.0.finish()
     }
 }
 
@@ -48,8 +48,8 @@ impl Sink for Txt {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<Written> {
-        self.output.commit().map(Written::new)
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        self.output.finish()
     }
 }
 
@@ -94,8 +94,8 @@ impl Sink for Cast {
     }
 
     /// The closing event gives the last frame its time on screen.
-    fn finish(mut self: Box<Self>) -> Result<Written> {
+    fn finish(mut self: Box<Self>) -> Result<Finished> {
         self.event("\x1b[0m\x1b[?25h")?;
-        self.output.commit().map(Written::new)
+        self.output.finish()
     }
 }

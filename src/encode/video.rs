@@ -7,10 +7,9 @@ use std::process::{Child, Command, Stdio};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use tempfile::TempPath;
 
-use super::staged::Output;
-use super::{Clip, Format, Frame, Options, Sink, Target, Written};
+use super::staged::{Output, Spool};
+use super::{Clip, Finished, Format, Frame, Options, Sink, Target};
 use crate::frame::{Image, Rgba8, Size};
 use crate::{Error, Result};
 
@@ -22,7 +21,7 @@ pub(super) struct Video {
     ffmpeg: Ffmpeg,
     output: Output,
     /// Both containers need seeking, so what is bound for a pipe goes to a file first.
-    spool: Option<TempPath>,
+    spool: Option<Spool>,
     file: PathBuf,
     alpha: bool,
     notes: Vec<String>,
@@ -35,8 +34,8 @@ impl Video {
         let (file, spool) = match output.staged_path().filter(|_| cfg!(unix)) {
             Some(path) => (path.to_owned(), None),
             None => {
-                let spool = tempfile::NamedTempFile::new().map_err(|cause| output.error(cause))?.into_temp_path();
-                (spool.to_path_buf(), Some(spool))
+                let spool = Spool::new().map_err(|cause| output.error(cause))?;
+                (spool.0.to_path_buf(), Some(spool))
             }
         };
         let (size, format) = (even(clip.size), target.format());
@@ -59,15 +58,14 @@ impl Sink for Video {
         planes.collect::<Result<Vec<_>>>()?.iter().try_for_each(|planes| self.ffmpeg.feed(planes))
     }
 
-    fn finish(mut self: Box<Self>) -> Result<Written> {
+    fn finish(mut self: Box<Self>) -> Result<Finished> {
         self.ffmpeg.wait()?;
         let bytes = fs::metadata(&self.file).map_err(|cause| self.output.error(cause))?.len();
-        if let Some(spool) = &self.spool {
+        if let Some(Spool(spool)) = &self.spool {
             let copied = File::open(spool).and_then(|mut file| io::copy(&mut file, &mut self.output));
             copied.map_err(|cause| self.output.error(cause))?;
         }
-        self.output.commit()?;
-        Ok(Written { bytes, notes: self.notes })
+        Ok(Finished { bytes, notes: self.notes, ..self.output.finish()? })
     }
 }
 

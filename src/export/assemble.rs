@@ -18,10 +18,13 @@ use crate::{Error, Result};
 impl Job {
     /// Exports the numbered PNGs in `folder`, taking them to be at the job's rate.
     pub fn assemble(&self, folder: &Path, host: &Host) -> Result<Vec<Exported>> {
-        let job = Self { input: Some(folder.components().collect()), ..self.clone() };
+        // The default output is named after the folder, and `.` has no name.
+        let named = if folder.file_name().is_some() { None } else { folder.canonicalize().ok() };
+        let name = named.as_deref().and_then(Path::file_name).map_or(folder, Path::new);
+        let job = Self { input: Some(name.components().collect()), ..self.clone() };
         job.prepare()?;
         job.targets()?;
-        let frames = Frames::open(folder, self.fps.unwrap_or(DEFAULT_FPS), &host.files)?;
+        let frames = Frames::open(folder, self.fps.unwrap_or(DEFAULT_FPS), host)?;
         let skipped = self.start.map_or(0.0, |start| start.0);
         let rest = frames.info.period.map(|whole| Length::Seconds((whole - skipped).max(1.0 / frames.fps)));
         job.over(Self { duration: rest, ..Self::default() }).export_source(&frames, host)
@@ -35,9 +38,12 @@ struct Frames {
 }
 
 impl Frames {
-    fn open(folder: &Path, fps: f64, record: &Files) -> Result<Self> {
-        let files = numbered_frames(folder)?;
-        let surveys: Vec<_> = files.par_iter().map(|file| survey(file, record)).collect::<Result<_>>()?;
+    fn open(folder: &Path, fps: f64, host: &Host) -> Result<Self> {
+        let (files, first) = numbered_frames(folder)?;
+        if first > 1 {
+            host.reporter.warn(format!("{} begins at frame {first}: is a shard missing?", folder.display()));
+        }
+        let surveys: Vec<_> = files.par_iter().map(|file| survey(file, &host.files)).collect::<Result<_>>()?;
         let (size, _) = surveys[0];
         if let Some((file, (other, _))) = files.iter().zip(&surveys).find(|(_, (other, _))| *other != size) {
             let (file, first) = (file.display(), files[0].display());

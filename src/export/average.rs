@@ -6,7 +6,7 @@ use glam::Vec4;
 use rayon::prelude::*;
 use wide::f32x4;
 
-use crate::frame::{Rgba8, Size, linear_to_srgb, srgb_to_linear, srgb8_to_linear};
+use crate::frame::{Rgba8, Size, linear_to_srgb, srgb_to_linear, srgb8_to_linear, zeroed};
 
 /// Enough work to be worth handing to another thread.
 pub const PIXELS_PER_TASK: usize = 1 << 14;
@@ -20,7 +20,7 @@ pub struct Exposure {
 
 impl Exposure {
     pub fn new(size: Size) -> Self {
-        Self { size, sums: bytemuck::zeroed_vec(size.area()), layers: 0 }
+        Self { size, sums: zeroed(size.area()), layers: 0 }
     }
 
     /// Adds premultiplied colours, one for each sum. Light above 1 is kept, up to a bound that keeps the sums finite.

@@ -135,6 +135,11 @@ impl Job {
     pub(super) fn default_output(&self, input: &Path) -> PathBuf {
         let mut path = self.output_folder().join(confine(&stem(input)));
         path.as_mut_os_string().push(self.format.unwrap_or(Format::Gif).ending());
+        // A `%d` in the input's name must not turn a still into a sequence.
+        if self.format == Some(Format::Png) && Target::new(&path, None).is_ok_and(|it| it.format() == Format::Sequence)
+        {
+            path.set_file_name(path.file_name().unwrap_or_default().to_string_lossy().replace('%', "%25"));
+        }
         path
     }
 }

@@ -22,4 +22,6 @@ pub use preset::{Task, schema};
 pub use reel::{Forms, Reel};
 pub use run::Exported;
 pub use timing::Playback;
-pub use values::{ByteSize, Length, Named, Seconds, Shard};
+pub use values::{ByteSize, Length, Named, Shard};
+
+pub use crate::frame::Seconds;

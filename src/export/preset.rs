@@ -12,6 +12,7 @@ use crate::{Error, Result};
 
 /// Presets that extend one another.
 const MAX_DEPTH: usize = 32;
+const BACKSLASH_HINT: &str = "write a path with / or in 'single quotes'";
 
 /// A job that is ready to run: its preset is merged in, its sweep is one combination, and its outputs are named.
 #[derive(Clone, Debug)]
@@ -68,6 +69,10 @@ fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
     if let Some((key, error)) = job.mistake() {
         return Err(at(error, span_of(key, &text)));
     }
+    if let Some(odd) = job.paths_mut().find(|path| path.to_string_lossy().contains(char::is_control)) {
+        let message = format!("{}: a backslash in {odd:?} has been read as an escape", path.display());
+        return Err(Error::usage(message).hint(BACKSLASH_HINT));
+    }
     job.rebase(path.parent().unwrap_or(Path::new("")));
     let Some(base) = job.extends.take() else { return Ok(job) };
 
@@ -100,12 +105,8 @@ fn explain(error: &toml::de::Error, text: &str) -> Error {
     }
     let start = text.floor_char_boundary(error.span().map_or(0, |span| span.start));
     let line = text[text[..start].rfind('\n').map_or(0, |end| end + 1)..].lines().next().unwrap_or_default();
-    match line.chars().find(|character| matches!(character, '\u{a0}' | '“' | '”' | '‘' | '’' | '\\')) {
-        Some('\u{a0}') => Error::usage(message).hint("this line has a non-breaking space: type a plain one"),
-        Some('\\') => Error::usage(message).hint("write a path with / or in 'single quotes'"),
-        Some(_) => Error::usage(message).hint("this line has curly quotes: type straight ones"),
-        None => Error::usage(message),
-    }
+    let error = Error::usage(message).hint_at_pasted(line);
+    if line.contains('\\') { error.hint(BACKSLASH_HINT) } else { error }
 }
 
 /// Where the value of a dotted key is written.

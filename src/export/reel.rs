@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use super::Job;
 use super::average::{Exposure, PIXELS_PER_TASK};
 use crate::encode::{Clip, Frame, Picture};
-use crate::frame::{Background, Image, Lattice, Moment, Rgba8, Size, Timeline};
+use crate::frame::{Background, Image, Lattice, Moment, Rgba8, Size, Timeline, dequantize, zeroed};
 use crate::source::{Files, Reporter, Source};
 use crate::text::{Font, Layout, Mode, Painter, Style, Theme, Typesetter};
 use crate::{Error, Result};
@@ -45,6 +45,8 @@ pub struct Reel<'a> {
 struct Text {
     typesetter: Typesetter,
     painter: Option<Painter>,
+    /// The source's own background, which is part of the picture unless the theme's stands for it.
+    backdrop: Option<Background>,
     wanted: bool,
     screen: Size,
 }
@@ -61,13 +63,15 @@ impl<'a> Reel<'a> {
         } else {
             let font = job.font.as_ref().map_or(Ok(Font::default()), |path| Font::open(path, files))?;
             let layout = Layout::new(mode, info, &font, job.size, job.grid, job.font_size)?;
-            let theme = job.theme.or(job.background.and_then(Theme::legible_on)).unwrap_or(Theme::Paper);
+            let behind = job.background.or(info.background);
+            let theme = job.theme.or(behind.and_then(Theme::legible_on)).unwrap_or(Theme::Paper);
+            let backdrop = info.background.filter(|&own| job.background.is_none() && own != theme.background());
             let background = job.background.unwrap_or(theme.background());
             let (ramp, color) = (job.ramp.clone().unwrap_or_default(), job.color.unwrap_or(mode == Mode::Blocks));
             let typesetter = Typesetter::new(Style { mode, ramp, theme, color, background }, layout);
             let painter = forms.picture.then(|| typesetter.painter(&font)).transpose()?;
             let screen = Size::new(layout.grid.width * mode.columns_per_cell(), layout.grid.height);
-            (layout.lattice, background, Some(Text { typesetter, painter, wanted: forms.text, screen }))
+            (layout.lattice, background, Some(Text { typesetter, painter, backdrop, wanted: forms.text, screen }))
         };
         let (samples, times) = (job.samples.unwrap_or(1), job.motion_blur.unwrap_or(1));
         let reel = Self { source, lattice, background, samples, times, text, spare: Mutex::default() };
@@ -96,10 +100,21 @@ impl<'a> Reel<'a> {
     }
 
     /// Hands `write` the frames of `clip.part` in order, a batch at a time, while the next batch is shaded. At most two
-    /// batches exist at once.
+    /// batches exist at once, and up to one more that `write` holds on to.
     pub fn stream(
         &self,
         clip: &Clip,
+        reporter: &Reporter,
+        write: impl FnMut(&[Arc<Frame>]) -> Result<()> + Send,
+    ) -> Result<()> {
+        self.stream_picks(clip, None, reporter, write)
+    }
+
+    /// The same, but frames that are not among `picks`, if there are any, are left empty.
+    pub(super) fn stream_picks(
+        &self,
+        clip: &Clip,
+        picks: Option<&[usize]>,
         reporter: &Reporter,
         mut write: impl FnMut(&[Arc<Frame>]) -> Result<()> + Send,
     ) -> Result<()> {
@@ -107,7 +122,11 @@ impl<'a> Reel<'a> {
         reporter.progress(0, clip.part.len());
         let unchanging = info.still.then(|| self.frame(clip.timeline.moment(0)).map(Arc::new)).transpose()?;
         let shade = |index: usize| {
-            let frame = unchanging.clone().map_or_else(|| self.frame(clip.timeline.moment(index)).map(Arc::new), Ok);
+            let frame = match &unchanging {
+                Some(frame) => Ok(frame.clone()),
+                None if picks.is_some_and(|picks| !picks.contains(&index)) => Ok(Arc::default()),
+                None => self.frame(clip.timeline.moment(index)).map(Arc::new),
+            };
             reporter.progress(done.fetch_add(1, Ordering::Relaxed) + 1, clip.part.len());
             frame
         };
@@ -120,7 +139,7 @@ impl<'a> Reel<'a> {
                 let mut written = Ok(());
                 let next = rayon::in_place_scope(|scope| {
                     if !ready.is_empty() {
-                        scope.spawn(|_| written = write(&ready).map(|()| self.recycle(&mut ready, &mut lent)));
+                        scope.spawn(|_| written = write(&ready).map(|()| self.recycle(&mut ready, &mut lent, length)));
                     }
                     shade_batch(first..clip.part.end.min(first + length))
                 });
@@ -133,10 +152,13 @@ impl<'a> Reel<'a> {
     }
 
     pub fn frame(&self, moment: Moment) -> Result<Frame> {
-        let Some(Text { typesetter, painter, wanted, .. }) = &self.text else {
+        let Some(Text { typesetter, painter, backdrop, wanted, .. }) = &self.text else {
             return self.pixels(moment).map(Frame::from);
         };
-        let colors = self.colors(moment)?;
+        let mut colors = self.colors(moment)?;
+        if let Some(behind) = backdrop.map(|backdrop| dequantize(backdrop.pixel())) {
+            colors.iter_mut().for_each(|color| *color += behind * (1.0 - color.w));
+        }
         Ok(Frame {
             picture: painter.as_ref().map(|painter| Picture::Indexed(typesetter.paint(painter, &colors))),
             text: wanted.then(|| typesetter.text(&colors)),
@@ -152,10 +174,10 @@ impl<'a> Reel<'a> {
         }
     }
 
-    /// An animation's sink holds on to its latest frames, so those wait in `lent` for the next call.
-    fn recycle(&self, written: &mut Vec<Arc<Frame>>, lent: &mut Vec<Arc<Frame>>) {
+    /// An animation's sink holds on to its latest frames, so those wait in `lent` for a later call.
+    fn recycle(&self, written: &mut Vec<Arc<Frame>>, lent: &mut Vec<Arc<Frame>>, batch_len: usize) {
         lent.append(written);
-        let held = lent.iter().rev().take(2).filter(|frame| Arc::strong_count(frame) > 1).count();
+        let held = lent.iter().rev().take(batch_len + 2).filter(|frame| Arc::strong_count(frame) > 1).count();
         let images = lent.drain(..lent.len() - held).filter_map(|frame| match Arc::into_inner(frame)?.picture? {
             Picture::Rgba(image) => Some(image),
             Picture::Indexed(_) => None,
@@ -188,7 +210,7 @@ impl<'a> Reel<'a> {
         if self.source.info().pixels_only {
             return Ok(self.expose(Background::Transparent, moment, self.lattice)?.colors());
         }
-        let mut colors = bytemuck::zeroed_vec(self.lattice.samples.area());
+        let mut colors = zeroed(self.lattice.samples.area());
         if self.samples * self.times == 1 {
             self.source.colors(moment, &self.lattice, &mut colors)?;
             return Ok(colors);

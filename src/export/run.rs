@@ -8,9 +8,8 @@ use serde::{Deserialize, Serialize};
 
 use super::fit::fit;
 use super::{ByteSize, Forms, Job, Playback, Reel};
-use crate::encode::{self, Clip, Format, Frame, Sink, Target};
-use crate::source::{Files, Host, Reporter, Source};
-use crate::text::Mode;
+use crate::encode::{self, Clip, Finished, Format, Frame, Sink, Target};
+use crate::source::{Files, Host, Source};
 use crate::{Error, Result};
 
 /// An output that has been written.
@@ -105,28 +104,24 @@ impl Job {
             else {
                 continue;
             };
-            reel.stream(&longest, &host.reporter, |frames| group.par_iter_mut().try_for_each(|out| out.write(frames)))?;
+            let picks: Option<Vec<_>> = group.iter().map(|output| output.sink.picks()).collect();
+            reel.stream_picks(&longest, picks.map(|picks| picks.concat()).as_deref(), &host.reporter, |frames| {
+                group.par_iter_mut().try_for_each(|output| output.write(frames))
+            })?;
         }
 
         // A page reads files as it runs.
         refuse_to_overwrite(&targets, &host.files)?;
         outputs.sort_by_key(|output| targets.iter().position(|target| *target == output.target));
-        let finish = |Output { target, clip, sink, .. }| {
-            let written = sink.finish()?;
-            written.notes.iter().for_each(|note| host.reporter.note(note));
-            Ok(Exported::new(&target, &clip, written.bytes))
+        // All are whole before any is in its place, so that a failure replaces none.
+        let finish = |Output { target, clip, sink, .. }| Ok((target, clip, sink.finish()?));
+        let finished = outputs.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+        let publish = |(target, clip, finished): (Target, Clip, Finished)| {
+            finished.notes.iter().for_each(|note| host.reporter.note(note));
+            let exported = Exported::new(&target, &clip, finished.bytes);
+            finished.publish().map(|()| exported)
         };
-        outputs.into_iter().map(finish).collect()
-    }
-
-    fn warn_of_unused_options(&self, targets: &[Target], reporter: &Reporter) {
-        if self.frames.is_some_and(|frames| frames > 1) && targets.iter().all(|target| target.format() == Format::Png) {
-            reporter.warn("a .png holds the first frame alone: write to folder/ or name_%04d.png for them all");
-        }
-        let styles_text = self.grid.is_some() || self.ramp.is_some() || self.theme.is_some() || self.font.is_some();
-        if styles_text && self.mode.is_none() && self.mode() == Mode::Pixel {
-            reporter.warn("the options for text have no effect on pixels: add --mode ascii");
-        }
+        finished.into_iter().map(publish).collect()
     }
 
     /// Checks the job, and sizes the thread pool before anything starts it.

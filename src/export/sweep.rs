@@ -44,7 +44,10 @@ fn rename(path: &Path, name: &str, label: &str, suffix: &str) -> PathBuf {
         return text.replace(&placeholder, label).into();
     }
     let (stem, ending) = match path.extension() {
-        _ if text.ends_with(is_separator) => (path.components().collect(), "/".to_owned()),
+        _ if path.file_name().is_none() => return path.join(&suffix[1..]).join(""),
+        _ if text.ends_with(is_separator) || (path.extension().is_none() && path.is_dir()) => {
+            (path.components().collect(), "/".to_owned())
+        }
         Some(ending) => (path.with_extension(""), format!(".{}", ending.display())),
         None => (path.to_owned(), String::new()),
     };

@@ -27,7 +27,9 @@ impl<'a> Playback<'a> {
     /// With `duration` set to a loop, this is where an unknown period is searched for.
     pub fn new(job: &Job, original: &'a dyn Source, reporter: &Reporter) -> Result<Self> {
         let timing = Timing::new(job, original, reporter)?;
-        let looped = Looped::new(job, original, timing.timeline_for(Format::Raw, reporter)?, reporter)?;
+        let timeline = timing.timeline_for(Format::Raw, reporter)?;
+        original.check_moment(timeline.moment(timeline.frames - 1))?;
+        let looped = Looped::new(job, original, timeline, reporter)?;
         let timing = looped.as_ref().map_or(timing, |looped| timing.of_loop(looped.info()));
         Ok(Self { original, looped, timing, reporter: reporter.clone() })
     }

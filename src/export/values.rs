@@ -10,7 +10,7 @@ use serde::{Deserialize, Deserializer, de};
 
 use super::spelling::{choice, named, spell, spelled};
 use crate::encode::{Format, Repeat};
-use crate::frame::{Background, SizeRequest};
+use crate::frame::{Background, Seconds, SizeRequest, quantity};
 use crate::source::shader::{Dialect, Sampling};
 use crate::source::{Backend, Date, Keyframe, Track};
 use crate::text::{Mode, Ramp, Theme};
@@ -37,27 +37,6 @@ spelled!(
     SizeRequest,
     json_schema!({"type": ["string", "integer", "array"], "items": {"type": "integer"}, "minItems": 1, "maxItems": 2})
 );
-
-/// A number and one of `units`, which are in lower case with their factors.
-fn quantity(text: &str, units: &[(&str, f64)]) -> Option<f64> {
-    let text = text.trim();
-    let (number, unit) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let (_, factor) = units.iter().find(|(name, _)| name.eq_ignore_ascii_case(unit))?;
-    Some(number.trim().parse::<f64>().ok()? * factor).filter(|value| value.is_finite())
-}
-
-/// `2`, `2.5s`, `500ms` or `1min`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Seconds(pub f64);
-
-impl FromStr for Seconds {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let seconds = quantity(text, &[("", 1.0), ("s", 1.0), ("sec", 1.0), ("ms", 1e-3), ("min", 60.0)]);
-        seconds.map(Self).ok_or_else(|| Error::usage(format!("`{text}` is not a time: write 2, 2.5s or 500ms")))
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Length {

@@ -14,7 +14,14 @@ pub type Rgba8 = [u8; 4];
 /// Clamps to 0..1 and rounds to the nearest level, as a framebuffer does. NaN becomes 0.
 #[inline]
 pub fn quantize(color: Vec4) -> Rgba8 {
-    color.to_array().map(|channel| (channel * 255.0 + 0.5) as u8)
+    // `as u8` gives the same, but keeps a loop over pixels from being vectorised.
+    #[expect(clippy::manual_clamp, reason = "`clamp` keeps a NaN")]
+    let level = |channel: f32| {
+        let level = (channel * 255.0 + 0.5).max(0.0).min(255.0);
+        // SAFETY: it is from 0 to 255.
+        unsafe { level.to_int_unchecked::<i32>() as u32 }
+    };
+    (level(color.x) | level(color.y) << 8 | level(color.z) << 16 | level(color.w) << 24).to_le_bytes()
 }
 
 #[inline]

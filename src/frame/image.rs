@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Rgba8, Size};
+use super::{Rgba8, Size, zeroed};
 
 /// sRGB with straight (not premultiplied) alpha, as in a PNG; top row first, with no padding.
 #[derive(Clone, PartialEq, Eq)]
@@ -14,7 +14,7 @@ pub struct Image {
 impl Image {
     /// Transparent black.
     pub fn new(size: Size) -> Self {
-        Self { size, pixels: bytemuck::zeroed_vec(size.area()) }
+        Self { size, pixels: zeroed(size.area()) }
     }
 
     /// # Panics

@@ -1,6 +1,7 @@
 //! Widths and heights, and their limits.
 
 use std::fmt;
+use std::num::NonZeroU32;
 use std::str::FromStr;
 
 use crate::{Error, Result};
@@ -42,11 +43,15 @@ impl Size {
             return Err(Error::usage(format!("a size of {self} is empty: both sides must be at least 1")));
         }
         if self.width.max(self.height) > Self::MAX_SIDE || self.area() > Self::MAX_AREA {
-            let (side, area) = (Self::MAX_SIDE, Self::MAX_AREA);
-            return Err(Error::usage(format!("{self} is too large: the limits are {side} a side and {area} in all")));
+            return Err(too_large(self));
         }
         Ok(self)
     }
+}
+
+fn too_large(size: impl fmt::Display) -> Error {
+    let (side, area) = (Size::MAX_SIDE, Size::MAX_AREA);
+    Error::usage(format!("a size of {size} is too large: the limits are {side} a side and {area} in all"))
 }
 
 impl fmt::Display for Size {
@@ -63,6 +68,15 @@ pub struct SizeRequest {
 }
 
 impl SizeRequest {
+    /// Refuses what is past the limits whatever the proportions.
+    pub fn check(self) -> Result<()> {
+        match self.height {
+            Some(height) => Size::new(self.width, height).checked().map(drop),
+            None if self.width > Size::MAX_SIDE => Err(too_large(self)),
+            None => Ok(()),
+        }
+    }
+
     /// Takes a missing height from the proportions of `natural`.
     pub fn resolve(self, natural: Size) -> Result<Size> {
         self.height.map_or_else(|| natural.with_width(self.width), |height| Size::new(self.width, height)).checked()
@@ -79,18 +93,13 @@ impl FromStr for SizeRequest {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let side = |side: &str| {
-            side.trim().parse::<u32>().map_err(|_| {
-                let most = Size::MAX_SIDE;
-                Error::usage(format!("`{text}` is not a size: write 640x360 or 640, in whole numbers from 1 to {most}"))
-            })
-        };
-        let request = match text.split_once(['x', 'X', '×']) {
+        let wrong =
+            || Error::usage(format!("`{text}` is not a size: write 640x360 or 640, in whole numbers from 1 up"));
+        let side = |side: &str| side.trim().parse().map(NonZeroU32::get).map_err(|_| wrong());
+        Ok(match text.split_once(['x', 'X', '×']) {
             Some((width, height)) => Self { width: side(width)?, height: Some(side(height)?) },
             None => Self { width: side(text)?, height: None },
-        };
-        Size::new(request.width, request.height.unwrap_or(1)).checked()?;
-        Ok(request)
+        })
     }
 }
 

@@ -1,11 +1,12 @@
 //! The date that sources see in place of the real clock.
 
-use std::fmt;
 use std::str::FromStr;
 
 use toml::value::Datetime;
 
 use crate::{Error, Result};
+
+const SECONDS_A_DAY: f64 = 86_400.0;
 
 /// A date and time of day, in no time zone.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,7 +35,24 @@ impl Date {
         let year = i64::from(self.year) - i64::from(self.month <= 2);
         let day_of_year = (153 * ((i64::from(self.month) + 9) % 12) + 2) / 5 + i64::from(self.day) - 1;
         let leap_days = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
-        (year * 365 + leap_days + day_of_year - DAYS_BEFORE_1970) as f64 * 86_400.0 + self.seconds
+        (year * 365 + leap_days + day_of_year - DAYS_BEFORE_1970) as f64 * SECONDS_A_DAY + self.seconds
+    }
+
+    pub fn after(self, seconds: f64) -> Self {
+        let first_of = |month: i64| {
+            let (year, month) = ((month / 12) as u16, (month % 12) as u8 + 1);
+            Self { year, month, day: 1, seconds: 0.0 }
+        };
+        let (mut month, time) = (i64::from(self.year) * 12 + i64::from(self.month) - 1, self.seconds + seconds);
+        let midnight = Self { seconds: time.div_euclid(SECONDS_A_DAY) * SECONDS_A_DAY, ..self }.unix_seconds();
+        while month > 0 && first_of(month).unix_seconds() > midnight {
+            month -= 1;
+        }
+        while month < 12 * i64::from(u16::MAX) && first_of(month + 1).unix_seconds() <= midnight {
+            month += 1;
+        }
+        let days = (midnight - first_of(month).unix_seconds()) / SECONDS_A_DAY;
+        Self { day: (days + 1.0) as u8, seconds: time.rem_euclid(SECONDS_A_DAY), ..first_of(month) }
     }
 }
 
@@ -49,13 +67,5 @@ impl FromStr for Date {
             f64::from(time.hour) * 3600.0 + f64::from(time.minute) * 60.0 + f64::from(time.second.unwrap_or(0))
         });
         Ok(Self { year: date.year, month: date.month, day: date.day, seconds })
-    }
-}
-
-impl fmt::Display for Date {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { year, month, day, seconds } = *self;
-        let (minutes, second) = (seconds as u32 / 60, seconds as u32 % 60);
-        write!(out, "{year:04}-{month:02}-{day:02}T{:02}:{:02}:{second:02}", minutes / 60, minutes % 60)
     }
 }

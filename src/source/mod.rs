@@ -21,7 +21,7 @@ pub use scene::Scene;
 pub use track::{Keyframe, Track};
 
 use crate::Result;
-use crate::frame::{Background, Lattice, Moment, Rgba8, Size, dequantize};
+use crate::frame::{Background, Lattice, Moment, Rgba8, Size, dequantize, zeroed};
 
 /// An animated picture.
 ///
@@ -35,9 +35,14 @@ pub trait Source: Send + Sync {
 
     fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()>;
 
+    /// Refuses a moment that it would never reach, before any time is spent on the way there.
+    fn check_moment(&self, _: Moment) -> Result<()> {
+        Ok(())
+    }
+
     /// The same before clamping and rounding, where the source has more than 8 bits.
     fn colors(&self, moment: Moment, lattice: &Lattice, out: &mut [Vec4]) -> Result<()> {
-        let mut pixels = vec![[0; 4]; out.len()];
+        let mut pixels = zeroed(out.len());
         self.pixels(moment, lattice, &mut pixels)?;
         out.iter_mut().zip(pixels).for_each(|(color, pixel)| *color = dequantize(pixel));
         Ok(())

@@ -6,6 +6,7 @@ use rayon::prelude::*;
 use super::{Info, Source};
 use crate::Result;
 use crate::frame::{Lattice, Moment, Rgba8, Size, quantize};
+use crate::vectorized::vectorized;
 
 /// Fewer samples than this are not worth handing to another thread.
 const SAMPLES_PER_TASK: usize = 8192;
@@ -61,13 +62,19 @@ where
         let xs: Vec<f32> = (0..lattice.samples.width).map(|column| position(column, 0).x).collect();
         let rows = out.par_chunks_mut(xs.len()).with_min_len(SAMPLES_PER_TASK.div_ceil(xs.len()));
         rows.enumerate().for_each(|(row, samples)| {
-            let y = position(0, row as u32).y;
-            for (sample, &x) in samples.iter_mut().zip(&xs) {
-                let color = fragment(Vec2::new(x, y));
-                let alpha = color.w.clamp(0.0, 1.0);
-                *sample = store((color.truncate() * alpha).extend(alpha));
-            }
+            shade_row(&fragment, &xs, position(0, row as u32).y, &store, samples);
         });
+    }
+}
+
+vectorized! {
+    /// A fragment function that inlines and has no branches is run on eight samples at once.
+    fn shade_row<T>(fragment: &impl Fn(Vec2) -> Vec4, xs: &[f32], y: f32, store: &impl Fn(Vec4) -> T, samples: &mut [T]) {
+        for (sample, &x) in samples.iter_mut().zip(xs) {
+            let color = fragment(Vec2::new(x, y));
+            let alpha = color.w.clamp(0.0, 1.0);
+            *sample = store((color.truncate() * alpha).extend(alpha));
+        }
     }
 }
 

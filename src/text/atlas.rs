@@ -6,11 +6,14 @@ use glam::Vec2;
 
 use super::cells::Cell;
 use super::{Font, Layout, Mode, Style};
-use crate::Result;
-use crate::frame::{Background, Rgb8, Rgba8, Size};
+use crate::frame::{Background, Rgb8, Rgba8, Size, zeroed};
+use crate::{Error, Result};
 
 /// Coverage levels above none: enough to look smooth, and few enough to compress well.
 const SHADES: u8 = 4;
+
+/// More than all 256 Braille patterns take at the largest `--font-size`.
+const MOST_LEVELS: usize = 1 << 28;
 
 pub struct Atlas {
     /// A cell of levels from 0 to [`SHADES`] for each glyph.
@@ -21,6 +24,10 @@ impl Atlas {
     pub fn new(style: &Style, layout: &Layout, symbols: &[char], font: &Font) -> Result<Self> {
         let Layout { cell, canvas, font_size, .. } = *layout;
         canvas.checked().map_err(|error| error.hint("use a smaller --grid or --font-size"))?;
+        if symbols.len() * cell.area() > MOST_LEVELS {
+            let message = format!("{} glyphs of {cell} pass the limit of {MOST_LEVELS} pixels in all", symbols.len());
+            return Err(Error::usage(message).hint("use a larger --grid or a smaller --size"));
+        }
         let mut levels = Vec::with_capacity(symbols.len() * cell.area());
         for (glyph, &symbol) in symbols.iter().enumerate() {
             let coverage = match style.mode {
@@ -52,7 +59,7 @@ impl Atlas {
     }
 
     pub fn paint(&self, layout: &Layout, cells: &[Cell]) -> Vec<u8> {
-        let mut indices = vec![0; layout.canvas.area()];
+        let mut indices = zeroed(layout.canvas.area());
         let (width, height) = (layout.cell.width as usize, layout.cell.height as usize);
         let columns = layout.grid.width as usize;
         for (y, line) in layout.lines(&mut indices).enumerate() {

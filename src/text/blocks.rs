@@ -4,7 +4,7 @@ use glam::Vec4;
 use rustc_hash::FxHashMap;
 
 use super::{Layer, Layout, RESET, Style, push_color};
-use crate::frame::{Background, Indexed, Rgb8, Rgba8, quantize};
+use crate::frame::{Background, Indexed, Rgb8, Rgba8, quantize, zeroed};
 
 /// Levels a channel, tried in turn until a frame's colours fit a palette. The last always does.
 const DEPTHS: [u32; 11] = [256, 128, 64, 48, 32, 24, 16, 12, 10, 8, 6];
@@ -39,7 +39,7 @@ pub fn paint(style: &Style, layout: &Layout, colors: &[Vec4]) -> Indexed {
     let halves = flat_colors(style, colors);
     let fitted = DEPTHS.iter().find_map(|&depth| index(&halves, depth, style.background));
     let (numbers, palette) = fitted.expect("216 colours fit");
-    let mut indices = vec![0; layout.canvas.area()];
+    let mut indices = zeroed(layout.canvas.area());
     let columns = layout.grid.width as usize;
     for (y, line) in layout.lines(&mut indices).enumerate() {
         let row = &numbers[2 * y / layout.cell.height as usize * columns..][..columns];
@@ -51,7 +51,11 @@ pub fn paint(style: &Style, layout: &Layout, colors: &[Vec4]) -> Indexed {
 fn flat_colors(style: &Style, colors: &[Vec4]) -> Vec<Option<Rgb8>> {
     let flatten = |&sample: &Vec4| {
         let premultiplied = quantize(sample);
-        let [red, green, blue, _] = style.background.flatten(premultiplied);
+        let [red, green, blue, _] = match style.background {
+            // In 8 bits, a sample that is barely covered has lost its hue.
+            Background::Transparent => quantize(sample / sample.max_element().min(1.0)),
+            color => color.flatten(premultiplied),
+        };
         (premultiplied != [0; 4]).then_some([red, green, blue])
     };
     colors.iter().map(flatten).collect()

@@ -69,7 +69,14 @@ impl Alphabet {
             Mode::Pixel | Mode::Ascii => {
                 shown.map(|color| color.map_or_else(Cell::default, |c| self.ramped(c))).collect()
             }
-            Mode::Emoji => shown.map(|color| color.map_or_else(Cell::default, nearest_emoji)).collect(),
+            Mode::Emoji => {
+                let bare = nearest_emoji(if style.theme == Theme::Paper { Vec3::ONE } else { Vec3::ZERO });
+                // Or a shape's soft edge would get a ring of squares in the page's own colour.
+                let is_seen = |cell: &Cell, sample: &Vec4| cell.glyph != bare.glyph || sample.max_element() >= 0.5;
+                let cell =
+                    |(color, sample): (Option<Vec3>, _)| color.map(nearest_emoji).filter(|it| is_seen(it, sample));
+                shown.zip(colors).map(|pair| cell(pair).unwrap_or_default()).collect()
+            }
             Mode::Blocks | Mode::Braille => {
                 let places = (0..grid.height).flat_map(|row| (0..grid.width).map(move |column| (column, row)));
                 places.map(|(column, row)| self.dotted(style, grid, colors, column, row)).collect()

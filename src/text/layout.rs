@@ -24,6 +24,13 @@ impl Layout {
     /// Far more than any terminal has.
     pub const MAX_GRID_SIDE: u32 = 2048;
 
+    pub fn check_grid(grid: SizeRequest) -> Result<()> {
+        if grid.width.max(grid.height.unwrap_or(0)) > Self::MAX_GRID_SIDE {
+            return Err(Error::usage(format!("a grid of {grid} passes the limit of {} a side", Self::MAX_GRID_SIDE)));
+        }
+        Ok(())
+    }
+
     /// Fills in whatever is not given so that the picture keeps its proportions.
     pub fn new(
         mode: Mode,
@@ -63,10 +70,8 @@ impl Layout {
             if is_bounded { rows.min(picture.height / cell.height) } else { rows }.max(1)
         });
         let fixed_rows = grid.is_some_and(|grid| grid.height.is_some());
+        Self::check_grid(Size::new(columns, rows).into())?;
         let grid = Size::new(columns, rows).checked()?;
-        if columns.max(rows) > Self::MAX_GRID_SIDE {
-            return Err(Error::usage(format!("a grid of {grid} passes the limit of {} a side", Self::MAX_GRID_SIDE)));
-        }
 
         let samples = Size::new(columns * dots.width, rows * dots.height);
         let lattice = if info.pixels_only {

@@ -1,6 +1,5 @@
 //! The choices that make up the look of text.
 
-use std::fmt;
 use std::str::FromStr;
 
 use glam::{Vec3, Vec4};
@@ -98,12 +97,6 @@ impl FromStr for Ramp {
             Some(odd) => Err(Error::usage(format!("{odd:?} cannot be in a ramp: it is not one column wide"))),
             None => Ok(Self(characters)),
         }
-    }
-}
-
-impl fmt::Display for Ramp {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_str(&String::from_iter(&self.0))
     }
 }
 

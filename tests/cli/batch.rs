@@ -56,6 +56,42 @@ fn two_jobs_with_one_output_stop_the_batch_before_it_starts() {
 }
 
 #[test]
+fn no_job_may_write_over_anothers_input_or_frames() {
+    let sandbox = Sandbox::new();
+    sandbox.write("wood.png", "mine").write("a.toml", "input = 'a.frag'\ntexture.iChannel0 = 'wood.png'");
+    sandbox.write("b.toml", "input = 'sphere'\noutput = 'wood.png'");
+    assert_contains(&sandbox.fails(2, "batch a.toml b.toml"), "b.toml would overwrite the input wood.png");
+    sandbox.write("c.toml", "input = 'moving'\noutput = 'f/'");
+    sandbox.write("d.toml", "input = 'moving'\noutput = 'f/frame_%04d.png'");
+    assert_contains(&sandbox.fails(2, "batch c.toml d.toml"), "would both write");
+    sandbox.write("e.toml", "input = 'sphere'\nsweep.k = [1, 2, 1.0]");
+    assert_contains(&sandbox.fails(2, "render e.toml"), "would both write");
+}
+
+#[test]
+fn an_output_folder_may_have_a_dot_in_its_name() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("batch sphere circle --size 8 -o hw1.2/");
+    assert_eq!(sandbox.list("hw1.2"), [".fragreel", "circle.gif", "sphere.gif"]);
+}
+
+#[cfg(all(unix, feature = "page"))]
+#[test]
+fn a_copied_folder_is_judged_by_its_own_scripts() {
+    let sandbox = Sandbox::new();
+    let paint = |color| format!("g = c.getContext('2d'); g.fillStyle = '{color}'; g.fillRect(0, 0, 8, 8);");
+    sandbox.write("p/a.html", "<canvas id=c width=8 height=8></canvas><script src=a.js></script>");
+    sandbox.write("p/a.js", paint("red"));
+    let batch_in = |folder| sandbox.command("batch a.html").current_dir(sandbox.path(folder)).output().unwrap();
+    batch_in("p");
+    std::process::Command::new("cp").args(["-a", "p", "q"]).current_dir(sandbox.path("")).status().unwrap();
+    assert_contains(&String::from_utf8_lossy(&batch_in("q").stdout), "1 skipped");
+    sandbox.write("q/a.js", paint("blue"));
+    batch_in("q");
+    assert_eq!(sandbox.image("q/output/a.gif").get_pixel(0, 0).0, [0, 0, 255, 255]);
+}
+
+#[test]
 fn broken_and_overlong_jobs_are_failed_rows_and_the_rest_go_on() {
     let sandbox = Sandbox::new();
     sandbox

@@ -106,6 +106,15 @@ fn several_outputs_shade_each_frame_once_and_in_order() {
 }
 
 #[test]
+fn a_contact_sheet_shades_only_the_frames_that_it_shows() {
+    let (sandbox, source) = (Sandbox::new(), Recorder::stateful());
+    let job =
+        Job { output: vec![sandbox.path("a.png")], format: Some(fragreel::encode::Format::Sheet), ..Job::default() };
+    Job { frames: Some(160), fps: Some(10.0), ..job }.export_source(&source, &Host::default()).unwrap();
+    assert_eq!(source.times(), Vec::from_iter((0..16).map(f64::from)));
+}
+
+#[test]
 fn a_failure_in_mid_clip_leaves_the_previous_export() {
     let sandbox = Sandbox::new();
     sandbox.write("a.raw", "earlier");

@@ -41,7 +41,7 @@ error: unknown key `durration`
         ("fps = 0", "`fps` must be"),
         ("frames = 2.5", "`2.5` cannot be used here"),
         ("fps = nan", "`fps` must be"),
-        ("size = [0, 10]", "is empty"),
+        ("size = [0, 10]", "from 1 up"),
         ("motion_blur = 2", "did you mean `motion-blur`?"),
         ("mode = 'text'", "choose from"),
         ("test.share = 50", "`share` must be"),
@@ -113,4 +113,27 @@ fn the_published_schema_is_the_programs_and_has_every_flag() {
     let lines = help.lines().filter(|line| line.starts_with("      --") || line.starts_with("  -o"));
     let flags: Vec<_> = lines.filter_map(|line| line.split_once("--")?.1.split([' ', '[']).next()).collect();
     assert_eq!(flags.iter().filter(|flag| keys.get(flag).is_none()).collect::<Vec<_>>(), [&"json"]);
+}
+
+#[test]
+fn a_presets_size_limit_goes_with_its_gif() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'sphere'\nsize = 8\nmax-size = '1MB'");
+    sandbox.ok("render a.toml -o a.png");
+    sandbox.ok("render a.toml --format apng");
+    assert_contains(&sandbox.fails(2, "render a.toml -o a.png --max-size 1MB"), "is for GIFs");
+}
+
+#[test]
+fn a_windows_path_that_toml_would_misread_is_named() {
+    let message = Sandbox::new().write("a.toml", r#"input = "shaders\noise.frag""#).fails(2, "render a.toml");
+    assert_contains(&message, "single quotes");
+}
+
+#[test]
+fn a_sweep_into_a_folder_makes_a_folder_for_each_value() {
+    let sandbox = Sandbox::new();
+    sandbox.write("p/a.frag", LEVEL).write("p/a.toml", "input = 'a.frag'\nsize = 2\nsweep.level = [1, 2]");
+    sandbox.ok("render p/a.toml -o p -o ./");
+    assert_eq!(sandbox.list(""), ["level-1", "level-2", "p", "p-level-1", "p-level-2"]);
 }

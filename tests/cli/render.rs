@@ -53,13 +53,16 @@ fn default_outputs_mirror_their_inputs_and_are_never_shared() {
 fn absurd_values_are_refused_in_one_message_before_anything_is_written() {
     let sandbox = Sandbox::new();
     for (flags, cause) in [
-        ("--size 0", "is empty"),
-        ("--size 640x0", "is empty"),
+        ("--size 0", "`0` is not a size"),
+        ("--size 640x0", "from 1 up"),
+        ("--size 20000", "a size of 20000 is too large"),
         ("--size -640", "not a size"),
         ("--size 99999999999x1", "not a size"),
         ("--size 16384x16384", "too large"),
         ("--size 16000", "too large"),
-        ("--mode ascii --grid 0x5", "is empty"),
+        ("--mode ascii --grid 0x5", "from 1 up"),
+        ("--mode ascii --grid 99999", "a grid of 99999 passes the limit of 2048"),
+        ("--mode braille --grid 2 --size 8000", "256 glyphs"),
         ("--mode ascii --grid 5000x5", "limit of 2048"),
         ("--mode ascii --grid 2000x2000", "too large"),
         ("--mode ascii --font-size NaN", "`font-size` must be"),
@@ -122,6 +125,7 @@ fn options_that_would_have_no_effect_are_pointed_out() {
     let sandbox = Sandbox::new();
     assert_contains(&sandbox.ok("render sphere --size 8 --grid 40").stderr, "add --mode ascii");
     assert_contains(&sandbox.ok("render moving --size 8 --frames 3 -o a.png").stderr, "first frame alone");
+    assert_contains(&sandbox.ok("render sphere --size 8 --mesh torus").stderr, "`mesh` has no effect");
 }
 
 #[cfg(feature = "gpu")]
@@ -171,6 +175,26 @@ fn an_interrupted_or_killed_export_leaves_the_previous_one() {
     }
     sandbox.ok("render sphere --size 8 -o a.gif");
     assert_eq!(sandbox.list(""), ["a.gif"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_hang_up_is_ignored_under_nohup() {
+    let sandbox = Sandbox::new();
+    let mut command = std::process::Command::new("nohup");
+    command.args([crate::common::PROGRAM, "render", "rotating", "--size=200", "--format=raw", "--output=-"]);
+    let mut child = command.current_dir(sandbox.path("")).stdout(Stdio::piped()).spawn().unwrap();
+    child.stdout.as_mut().unwrap().read_exact(&mut [0; 16]).unwrap();
+    crate::common::signal("HUP", child.id());
+    let rest = child.wait_with_output().unwrap();
+    assert_eq!((rest.status.code(), rest.stdout.len() + 16), (Some(0), 63 * 200 * 200 * 4));
+}
+
+#[test]
+fn a_percent_sign_in_an_inputs_name_is_no_pattern() {
+    let sandbox = Sandbox::new();
+    sandbox.write("100%d.frag", RED).ok("render 100%d.frag --size 8 --format png");
+    assert_eq!(sandbox.list("output"), ["100%25d.png"]);
 }
 
 #[test]

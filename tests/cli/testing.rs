@@ -4,7 +4,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use fragreel::{Host, Job, Scene};
 
-use crate::common::{Sandbox, assert_contains, project};
+use crate::common::{Run, Sandbox, assert_contains, project};
 
 /// Changes one channel of one pixel of a PNG.
 fn nudge(sandbox: &Sandbox, name: &str, channel: usize, levels: u8) {
@@ -144,4 +144,28 @@ fn assemble_names_a_gap_or_another_size_and_spares_its_frames() {
     assert_contains(&sandbox.fails(1, "assemble f"), "frame_0003.png is 9x9");
     std::fs::remove_file(sandbox.path("f/frame_0001.png")).unwrap();
     assert_contains(&sandbox.fails(1, "assemble f"), "frame 1 is missing");
+}
+
+#[test]
+fn a_gif_whose_frames_were_all_merged_matches_its_sequence() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render sphere --mode ascii --grid 9 --frames 10 -o a.gif -o a/");
+    sandbox.ok("diff a.gif a/");
+}
+
+#[test]
+fn the_size_flag_overrides_a_presets_test_size_and_a_spare_shard_passes() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'sphere'\ntest.size = 16").ok("test a.toml --update --size 20");
+    assert_eq!(sandbox.image("a.first.png").width(), 20);
+    sandbox.ok("test a.toml --shard 2/2");
+}
+
+#[test]
+fn assemble_warns_of_a_missing_first_shard() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render moving --size 8 --frames 6 --shard 2/2 -o f/");
+    let run = Run::from(sandbox.command("assemble .").current_dir(sandbox.path("f")).output().unwrap());
+    assert_contains(&run.stderr, "begins at frame 3");
+    assert_eq!(sandbox.list("f/output"), ["f.gif"]);
 }

@@ -30,14 +30,6 @@ fn mipmaps_mix_the_layers_of_a_volume_only() {
 }
 
 #[test]
-fn flipping_puts_an_images_bottom_row_first() {
-    let image = [Image::from_pixels(Size::new(1, 2), vec![[1; 4], [2; 4]])];
-    assert_eq!(reds(&Texture::from_images(Shape::Flat, &image, true).unwrap(), 0, 0), [2, 1]);
-    assert_eq!(reds(&Texture::from_images(Shape::Flat, &image, false).unwrap(), 0, 0), [1, 2]);
-    assert!(Texture::from_images(Shape::Cube, &image, false).is_err());
-}
-
-#[test]
 fn a_photograph_is_turned_as_its_exif_says() {
     // A TIFF header, and one entry: orientation 6, a quarter turn clockwise.
     let exif = b"II*\0\x08\0\0\0\x01\0\x12\x01\x03\0\x01\0\0\0\x06\0\0\0\0\0\0\0";

@@ -1,5 +1,6 @@
 //! The same operations and programs on the GPU. On a machine with none, this needs Mesa's lavapipe.
 
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use fastrand::Rng;
@@ -8,6 +9,7 @@ use fragreel::frame::{Lattice, Size};
 use fragreel::glsl::{self, Code, Stage};
 use fragreel::gpu::Gpu;
 use glam::Vec4;
+use rayon::prelude::*;
 
 use crate::generator::{Generator, UNIFORM_WORDS};
 use crate::harness::{self, Words};
@@ -58,7 +60,17 @@ fn a_whole_quotient_is_not_rounded_down() {
 
 #[test]
 fn nested_control_flow_gives_the_cpus_integers() {
-    for seed in 0..30 {
+    check_programs(0..30);
+}
+
+#[test]
+#[ignore = "takes minutes"]
+fn many_more_programs_give_the_cpus_integers() {
+    (30..2000).into_par_iter().for_each(|seed| check_programs(seed..seed + 1));
+}
+
+fn check_programs(seeds: Range<u64>) {
+    for seed in seeds {
         // The last bits of these are the hardware's own, and would send a lane another way.
         let inexact = ["sin(", "exp(", "exp2(", "sqrt("];
         let text = inexact.iter().fold(Generator::program(seed), |text, function| text.replace(function, "sign("));

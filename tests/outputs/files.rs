@@ -62,6 +62,23 @@ fn a_shorter_sequence_removes_our_stale_frames_and_nothing_else() {
 }
 
 #[test]
+fn stills_that_only_look_like_frames_are_kept() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render sphere --size 8 -o f/1.png -o f/2024.png -o f/003.png");
+    sandbox.ok("render rotating --size 8 --frames 103 -o f/%02d.png");
+    sandbox.ok("render rotating --size 8 --frames 2 -o f/%02d.png");
+    assert_eq!(sandbox.list("f"), ["00.png", "003.png", "01.png", "1.png", "2024.png"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn an_output_that_fails_at_its_end_holds_back_the_others() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.gif", "old").fails(1, "render rotating --size 8 --frames 2 --format gif -o a.gif -o /dev/full");
+    assert_eq!(sandbox.text("a.gif"), "old");
+}
+
+#[test]
 fn an_unfinished_export_changes_nothing_and_keeps_others_out() {
     let sandbox = Sandbox::new();
     sandbox.write("out/a.gif", "old").write("out/frame_0000.png", "old");

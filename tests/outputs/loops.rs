@@ -42,6 +42,16 @@ fn periods_are_found() {
 }
 
 #[test]
+fn a_picture_that_jumps_at_time_zero_gets_its_shortest_period() {
+    let sandbox = Sandbox::new();
+    for period in [1.5, 3.0, 8.0] {
+        sandbox.write("a.frag", shader(&format!("vec3(step(u.x, fract(t / {period:?})))")));
+        let (_, seconds) = frames(&sandbox, "a.frag --duration loop");
+        assert!((seconds - period).abs() < 0.005, "{seconds} s for {period}");
+    }
+}
+
+#[test]
 fn with_no_period_it_says_what_else_to_try() {
     let sandbox = Sandbox::new();
     for color in

@@ -91,3 +91,27 @@ fn text_lies_where_it_is_aligned() {
     let inked: Vec<_> = image.enumerate_pixels().filter(|(.., pixel)| pixel[0] < 128).collect();
     assert!(inked.len() > 8 && inked.iter().all(|&(x, y, _)| x >= 10 && y < 10), "{inked:?}");
 }
+
+#[test]
+fn text_modes_show_a_drawing_on_the_pages_own_background() {
+    let sandbox = Sandbox::new();
+    for (behind, ink, flags, expected) in [
+        ("black", "white", "", "@@\n"),
+        ("black", "white", "--theme paper", "  @@\n"),
+        ("white", "black", "", "@@\n"),
+        ("white", "black", "--theme terminal", "  @@\n"),
+    ] {
+        let page = flat(&format!("g.fillStyle = '{ink}'; g.fillRect(0, 0, 8, 16);"));
+        sandbox.write("a.html", format!("<body style='background: {behind}'>{page}"));
+        assert_eq!(sandbox.ok(&format!("render a.html --grid 4x1 --format txt -o - {flags}")).text(), expected);
+    }
+}
+
+#[test]
+fn a_barely_covered_cell_keeps_its_hue_as_a_block_and_is_no_emoji() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.html", flat("g.fillStyle = '#ff8000'; g.fillRect(0, 0, 1, 1);"));
+    sandbox.ok("render a.html --mode blocks --grid 1x1 --background transparent -o a.png");
+    assert_eq!(sandbox.image("a.png").get_pixel(0, 0).0, [255, 128, 0, 255]);
+    assert_eq!(sandbox.ok("render a.html --mode emoji --grid 1x1 --format txt -o -").text(), "\n");
+}

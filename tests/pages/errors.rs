@@ -126,3 +126,9 @@ fn runaway_memory_is_stopped_wherever_it_goes() {
 fn a_page_cannot_steer_the_terminal() {
     assert!(!error_of(&flat("throw new Error('\\x1b[2J'); // \x1b[2J"), "").contains('\x1b'));
 }
+
+#[test]
+fn a_pages_text_is_one_quoted_word_in_a_suggested_command() {
+    let page = "<script type=module>import \"it's; here\";</script>";
+    assert_contains(&Sandbox::new().write("a.html", page).fails(1, "render a.html"), r"--map 'it'\''s; here'=FILE");
+}

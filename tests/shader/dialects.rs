@@ -1,5 +1,5 @@
 use crate::common::{Sandbox, assert_contains};
-use crate::{reds, shade, showing};
+use crate::{frame, reds, shade, showing};
 
 #[test]
 fn each_dialect_is_recognised_and_gets_its_time_and_size() {
@@ -167,4 +167,34 @@ image:
   varying vec2 v_texcoord   the texture coordinates
 ";
     assert_eq!(Sandbox::new().write("a.frag", text).ok("check a.frag --set speed=2").text(), expected);
+}
+
+#[test]
+fn a_comment_in_big5_does_not_swallow_the_next_line() {
+    let text = b"void mainImage(out vec4 c, vec2 p) {\r\n// \xa6\xa8\xa5\\\r\nc = vec4(1);\r\n}";
+    assert_eq!(frame(Sandbox::new().write("a.frag", text), "a.frag --size 1x1"), [[255; 4]]);
+}
+
+#[test]
+fn a_matrix_keeps_its_initial_value_where_there_is_no_mesh() {
+    let text = format!("uniform mat2 M = mat2(5, 6, 7, 8);\n{}", showing("M[1][0]"));
+    assert_eq!(reds(&shade(&text, "--size 1x1")), [7]);
+}
+
+#[test]
+fn the_date_moves_on_at_midnight() {
+    for (flags, expected) in [
+        ("--date 2024-02-28T23:59:59 --start 3", [24, 1, 29]),
+        ("--date 2024-12-31T23:59:59 --start 1", [25, 0, 1]),
+        ("--date 2024-03-01 --start -1", [24, 1, 29]),
+    ] {
+        let pixel = shade(&showing("iDate.xyz - vec3(2000, 0, 0)"), &format!("--size 1x1 {flags}"))[0];
+        assert_eq!(pixel[..3], expected, "{flags}");
+    }
+}
+
+#[test]
+fn a_non_breaking_space_in_an_export_is_named() {
+    let message = Sandbox::new().write("a.json", "{\n\u{a0}\"renderpass\": []}").fails(1, "render a.json");
+    assert_contains(&message, "non-breaking space");
 }

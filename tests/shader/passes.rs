@@ -154,3 +154,12 @@ fn a_broken_export_names_the_cause() {
         assert_contains(&sandbox.write("a.json", text).fails(1, "render a.json"), cause);
     }
 }
+
+#[test]
+fn too_many_steps_of_feedback_are_refused_before_the_first() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.frag", format!("uniform sampler2D backbuffer;\n{}", showing("texture(backbuffer, p).r + 1.")));
+    let run = sandbox.run("render a.frag --size 1x1 --duration 20000 --fps 1 --format raw -o -");
+    assert_contains(&run.stderr, "steps of feedback");
+    assert!(run.stdout.is_empty());
+}

@@ -3,7 +3,7 @@
 mod pool;
 mod worker;
 
-use std::path::PathBuf;
+use std::path::{PathBuf, is_separator};
 use std::time::Duration;
 
 use clap::Args;
@@ -12,8 +12,9 @@ use serde_json::json;
 
 use super::Verdict;
 use super::console::{Console, table};
+use crate::encode::Target;
 use crate::export::batch::{self, Entry, Outcome, Status, gallery};
-use crate::export::{Job, Seconds};
+use crate::export::{Job, Seconds, Task};
 use crate::source::Files;
 use crate::{Error, Result};
 
@@ -55,7 +56,9 @@ impl Batch {
         let shard = self.flags.shard.take();
         // Many jobs cannot share one output, so a folder after -o is where they all go.
         if let [only] = &self.flags.output[..]
-            && (only.is_dir() || only.extension().is_none() && only.as_os_str() != "-")
+            && (only.is_dir()
+                || only.to_string_lossy().ends_with(is_separator)
+                || only.extension().is_none() && only.as_os_str() != "-")
         {
             self.flags.output_dir = self.flags.output.pop();
         }
@@ -98,16 +101,12 @@ impl Batch {
             return Err(Error::usage("there is no preset to render in these folders")
                 .hint("name shaders and pages themselves, as in: fragreel batch */index.html"));
         }
-        let mut writes = Vec::new();
-        for task in entries.iter().filter_map(|entry| entry.task.as_ref().ok()) {
-            for target in task.job.targets().unwrap_or_default() {
-                if target.is_stdout() {
-                    return Err(Error::usage(format!("{} cannot write to standard output in a batch", task.name())));
-                }
-                writes.push((task.name(), target.path().to_owned()));
-            }
+        let tasks: Vec<_> = entries.iter().filter_map(|entry| entry.task.as_ref().ok()).collect();
+        let prints = |task: &&&Task| task.job.targets().is_ok_and(|targets| targets.iter().any(Target::is_stdout));
+        if let Some(task) = tasks.iter().find(prints) {
+            return Err(Error::usage(format!("{} cannot write to standard output in a batch", task.name())));
         }
-        batch::refuse_collisions(writes).map(|()| entries)
+        batch::refuse_conflicts(&tasks).map(|()| entries)
     }
 }
 

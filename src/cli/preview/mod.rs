@@ -9,8 +9,8 @@ use std::time::{Duration, Instant};
 use clap::Args;
 
 use super::args::Request;
-use super::console::printable;
 use crate::Result;
+use crate::error::printable;
 use crate::export::{Forms, Job, Playback, Reel};
 use crate::frame::{Moment, Size, SizeRequest};
 use crate::source::{Host, Message, Reporter, Source};

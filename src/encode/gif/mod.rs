@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 use super::staged::Output;
-use super::{Clip, Format, Frame, Options, Sink, Target, Written};
+use super::{Clip, Finished, Format, Frame, Options, Sink, Target};
 use crate::Result;
 use container::Container;
 pub use container::Overrun;
@@ -77,7 +77,7 @@ impl GifEncoder {
         self.container.overrun
     }
 
-    /// Takes the next frames, and returns the next bytes of the file.
+    /// Takes the next frames, and returns the next bytes of the file, which may lag a batch behind them.
     pub fn write(&mut self, frames: &[Arc<Frame>]) -> Result<Vec<u8>> {
         let ended = self.shots.push(frames)?;
         self.code(&ended);
@@ -88,16 +88,17 @@ impl GifEncoder {
     pub fn finish(&mut self) -> Vec<u8> {
         let last = self.shots.finish();
         self.code(last.as_slice());
+        self.lossy.finish().into_iter().for_each(|(plan, patch)| self.container.push(&plan, patch));
         self.container.finish()
     }
 
     fn code(&mut self, shots: &[Shot]) {
-        let plans = self.planner.plan(shots);
+        let mut plans = self.planner.plan(shots);
         let tables = self.exact_tables(&plans);
-        let mut patches: Vec<Patch> =
-            plans.par_iter().zip(tables).map(|(plan, table)| exact::code(plan, table)).collect();
-        patches.extend(self.lossy.code(&plans[patches.len()..]));
-        plans.iter().zip(patches).for_each(|(plan, patch)| self.container.push(plan, patch));
+        let rest = plans.split_off(tables.len());
+        let exact: Vec<Patch> = plans.par_iter().zip(tables).map(|(plan, table)| exact::code(plan, table)).collect();
+        let coded = plans.into_iter().zip(exact).chain(self.lossy.code(rest));
+        coded.for_each(|(plan, patch)| self.container.push(&plan, patch));
     }
 
     /// The colour tables of the leading plans that can be coded exactly.
@@ -137,8 +138,8 @@ impl Sink for Gif {
         self.output.put(&self.encoder.write(frames)?)
     }
 
-    fn finish(mut self: Box<Self>) -> Result<Written> {
+    fn finish(mut self: Box<Self>) -> Result<Finished> {
         self.output.put(&self.encoder.finish())?;
-        Ok(Written { bytes: self.output.commit()?, notes: self.notes })
+        Ok(Finished { notes: self.notes, ..self.output.finish()? })
     }
 }

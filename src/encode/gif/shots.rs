@@ -20,6 +20,13 @@ impl Shared {
     fn of(frame: &Arc<Frame>) -> Result<Self> {
         frame.picture().map(|_| Self(frame.clone()))
     }
+
+    pub fn image(&self) -> SharedImage {
+        SharedImage(match &**self {
+            Picture::Rgba(_) => self.clone(),
+            Picture::Indexed(indexed) => indexed.to_image().into(),
+        })
+    }
 }
 
 impl From<Image> for Shared {
@@ -33,6 +40,18 @@ impl std::ops::Deref for Shared {
 
     fn deref(&self) -> &Picture {
         self.0.picture.as_ref().expect("checked when it was made")
+    }
+}
+
+/// A picture that is known to be in RGBA.
+pub struct SharedImage(Shared);
+
+impl std::ops::Deref for SharedImage {
+    type Target = Image;
+
+    fn deref(&self) -> &Image {
+        let Picture::Rgba(image) = &*self.0 else { unreachable!("converted when it was made") };
+        image
     }
 }
 
@@ -77,10 +96,15 @@ impl Shots {
             shown.extend((delay > 0).then_some((picture, delay)));
         }
         let shots: Vec<Shot> = shown.into_par_iter().map(|(picture, delay)| self.shot(&picture, delay)).collect();
+        let repeats = |index: usize| {
+            let before = if index == 0 { self.open.as_ref() } else { shots.get(index - 1) };
+            before.is_some_and(|before| *before.picture == *shots[index].picture)
+        };
+        let repeats: Vec<bool> = (0..shots.len()).into_par_iter().map(repeats).collect();
         let mut ended = Vec::new();
-        for shot in shots {
+        for (shot, is_repeat) in shots.into_iter().zip(repeats) {
             match &mut self.open {
-                Some(open) if *open.picture == *shot.picture => {
+                Some(open) if is_repeat => {
                     open.delay += shot.delay;
                     open.is_lasting = true;
                 }

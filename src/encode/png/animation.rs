@@ -8,7 +8,7 @@ use super::codec::{self, Channels, chunk};
 use crate::Result;
 use crate::encode::region::Region;
 use crate::encode::staged::Output;
-use crate::encode::{Clip, Frame, Options, Repeat, Sink, Target, Written};
+use crate::encode::{Clip, Finished, Frame, Options, Repeat, Sink, Target};
 
 pub struct Animation {
     output: Output,
@@ -75,10 +75,10 @@ impl Sink for Animation {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Result<Written> {
+    fn finish(mut self: Box<Self>) -> Result<Finished> {
         let mut end = Vec::new();
         chunk(&mut end, b"IEND", &[]);
         self.output.put(&end)?;
-        self.output.commit().map(Written::new)
+        self.output.finish()
     }
 }

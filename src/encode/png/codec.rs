@@ -7,7 +7,7 @@ use std::path::Path;
 use libdeflater::{CompressionLvl, Compressor};
 
 use crate::encode::region::Region;
-use crate::frame::{Image, Indexed, Rgba8, Size};
+use crate::frame::{Image, Indexed, Rgba8, Size, zeroed};
 
 const SIGNATURE: &[u8] = b"\x89PNG\r\n\x1a\n";
 /// The start of the `tEXt` chunk that follows the header; the version comes after it.
@@ -107,7 +107,7 @@ thread_local! {
 /// The first `len` bytes of a buffer, whatever they hold.
 fn room(buffer: &mut Vec<u8>, len: usize) -> &mut [u8] {
     if buffer.len() < len {
-        *buffer = vec![0; len];
+        *buffer = zeroed(len);
     }
     &mut buffer[..len]
 }

@@ -14,7 +14,7 @@ pub(super) use sequence::{FrameNames, Sequence};
 pub(super) use sheet::Sheet;
 
 use super::staged::Output;
-use super::{Clip, Frame, Picture, Sink, Target, Written, write_file};
+use super::{Finished, Frame, Picture, Sink, Target, write_file};
 use crate::Result;
 use crate::frame::Image;
 
@@ -36,15 +36,11 @@ impl Picture {
 pub(super) struct Still {
     output: Output,
     is_taken: bool,
-    notes: Vec<String>,
 }
 
 impl Still {
-    pub fn open(target: &Target, clip: &Clip) -> Result<Self> {
-        let frames = clip.timeline.frames;
-        let note = format!("{target} holds the first of {frames} frames; a folder/ or an .apng holds them all");
-        let notes = Vec::from_iter((frames > 1).then_some(note));
-        Ok(Self { output: Output::create(target.path())?, is_taken: false, notes })
+    pub fn open(target: &Target) -> Result<Self> {
+        Ok(Self { output: Output::create(target.path())?, is_taken: false })
     }
 }
 
@@ -57,7 +53,7 @@ impl Sink for Still {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<Written> {
-        Ok(Written { bytes: self.output.commit()?, notes: self.notes })
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        self.output.finish()
     }
 }

@@ -10,8 +10,10 @@ use rayon::prelude::*;
 
 use super::codec;
 use crate::encode::staged::{Stage, folder_of};
-use crate::encode::{Clip, Frame, Sink, Target, Written};
+use crate::encode::{Clip, Finished, Frame, Sink, Target};
 use crate::{Error, Result};
+
+const FEWEST_DIGITS: usize = 4;
 
 /// How a sequence's files are named. Numbers start at 0.
 pub struct FrameNames {
@@ -19,6 +21,8 @@ pub struct FrameNames {
     prefix: String,
     digits: usize,
     suffix: String,
+    /// The padding follows from the clip's length, so an earlier clip's may differ.
+    is_padded_to_fit: bool,
 }
 
 impl FrameNames {
@@ -27,8 +31,9 @@ impl FrameNames {
         Self::from_pattern(path).unwrap_or_else(|| Self {
             folder: path.to_owned(),
             prefix: "frame_".to_owned(),
-            digits: frames.saturating_sub(1).to_string().len().max(4),
+            digits: frames.saturating_sub(1).to_string().len().max(FEWEST_DIGITS),
             suffix: ".png".to_owned(),
+            is_padded_to_fit: true,
         })
     }
 
@@ -50,6 +55,7 @@ impl FrameNames {
                 prefix: name[..at].to_owned(),
                 digits,
                 suffix: suffix.into(),
+                is_padded_to_fit: false,
             })
         })
     }
@@ -58,15 +64,38 @@ impl FrameNames {
         format!("{}{frame:0digits$}{}", self.prefix, self.suffix, digits = self.digits)
     }
 
-    /// The frame that a file's name stands for, however it is padded.
-    fn number(&self, file: &Path) -> Option<usize> {
+    /// The frame that a file's name stands for, and how many digits it has, if a clip of some length would name it so.
+    fn number(&self, file: &Path) -> Option<(usize, usize)> {
         let digits = file.file_name()?.to_str()?.strip_prefix(&self.prefix)?.strip_suffix(&self.suffix)?;
-        digits.parse().ok().filter(|_| !digits.starts_with('+'))
+        let frame: usize = digits.parse().ok()?;
+        let padding = if self.is_padded_to_fit { digits.len().max(FEWEST_DIGITS) } else { self.digits };
+        (digits == format!("{frame:0padding$}")).then_some((frame, digits.len()))
     }
 
+    /// Whether it is one of these frames, or a link that is or leads to one.
     pub fn covers(&self, file: &Path) -> bool {
-        let file = fs::canonicalize(file).unwrap_or_else(|_| file.to_owned());
-        self.number(&file).is_some() && same_file::is_same_file(folder_of(&file), &self.folder).unwrap_or(false)
+        let is_frame = |file: &Path| {
+            self.number(file).is_some() && same_file::is_same_file(folder_of(file), &self.folder).unwrap_or(false)
+        };
+        is_frame(file) || fs::canonicalize(file).is_ok_and(|real| is_frame(&real))
+    }
+
+    /// The files that only an earlier clip would have, if this one has so many frames.
+    fn left_over(&self, frames: usize) -> io::Result<Vec<PathBuf>> {
+        let files = fs::read_dir(&self.folder)?.map(|entry| Ok(entry?.path())).collect::<io::Result<Vec<_>>>()?;
+        let mut numbered = Vec::from_iter(files.into_iter().filter_map(|file| Some((self.number(&file)?, file))));
+        numbered.sort();
+        let mut next = frames;
+        numbered.retain(|&((frame, digits), _)| {
+            if self.is_padded_to_fit {
+                return frame >= frames || digits != self.digits;
+            }
+            // A number that outgrows the padding, such as a year, is a frame only if the frames run up to it.
+            let is_left_over = frame == next || (frame > next && digits == self.digits);
+            next = if is_left_over { frame + 1 } else { next };
+            is_left_over
+        });
+        Ok(numbered.into_iter().map(|(_, file)| file).collect())
     }
 }
 
@@ -97,12 +126,8 @@ impl Sequence {
 
     /// Removes our frames of an earlier export that this clip does not replace.
     fn remove_stale(&self) -> io::Result<()> {
-        for entry in fs::read_dir(&self.names.folder)? {
-            let entry = entry?;
-            let file = entry.path();
-            let is_stale =
-                self.names.number(&file).is_some_and(|frame| frame >= self.frames || file != self.path(frame));
-            if is_stale && entry.file_type().is_ok_and(|kind| kind.is_file()) && codec::is_ours(&file) {
+        for file in self.names.left_over(self.frames)? {
+            if file.symlink_metadata().is_ok_and(|found| found.is_file()) && codec::is_ours(&file) {
                 match fs::remove_file(file) {
                     // Another shard got there first.
                     Err(cause) if cause.kind() == io::ErrorKind::NotFound => {}
@@ -126,14 +151,15 @@ impl Sink for Sequence {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<Written> {
-        self.stage.publish(|| {
-            for frame in self.written.clone() {
-                let (staged, path) = (self.hidden.join(self.names.name(frame)), self.path(frame));
-                fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, cause))?;
-            }
-            self.remove_stale().map_err(|cause| Error::io("remove old frames from", &self.names.folder, cause))
-        })?;
-        Ok(Written::new(self.bytes))
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        Ok(Finished::new(self.bytes, move || {
+            self.stage.publish(|| {
+                for frame in self.written.clone() {
+                    let (staged, path) = (self.hidden.join(self.names.name(frame)), self.path(frame));
+                    fs::rename(staged, &path).map_err(|cause| Error::io("write", &path, cause))?;
+                }
+                self.remove_stale().map_err(|cause| Error::io("remove old frames from", &self.names.folder, cause))
+            })
+        }))
     }
 }

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::encode_png;
 use crate::Result;
 use crate::encode::staged::Output;
-use crate::encode::{Clip, Frame, Sink, Target, Written};
+use crate::encode::{Clip, Finished, Frame, Sink, Target};
 use crate::frame::{Image, Rgba8, Size, Timeline};
 use crate::text::Font;
 
@@ -23,6 +23,7 @@ const PAPER: Rgba8 = [236, 236, 236, 255];
 pub struct Sheet {
     output: Output,
     timeline: Timeline,
+    transparent: bool,
     tile: Size,
     /// The frames to show, in order.
     picks: Vec<usize>,
@@ -32,18 +33,20 @@ pub struct Sheet {
 
 impl Sheet {
     pub fn open(target: &Target, clip: &Clip) -> Result<Self> {
-        let (Size { width, height }, frames) = (clip.size, clip.timeline.frames);
+        let Size { width, height } = clip.size;
         let divisor = width.max(height).div_ceil(if clip.grid.is_some() { LONGEST_TEXT_SIDE } else { LONGEST_SIDE });
         let tile = Size::new(width.div_ceil(divisor), height.div_ceil(divisor));
-        let count = frames.min(MOST_FRAMES);
-        let picks = (0..count).map(|pick| pick * frames / count).collect();
-        let output = Output::create(target.path())?;
-        Ok(Self { output, timeline: clip.timeline, tile, picks, tiles: Vec::new(), frames_seen: 0 })
+        let Clip { timeline, transparent, .. } = *clip;
+        let count = timeline.frames.min(MOST_FRAMES);
+        let (output, picks) =
+            (Output::create(target.path())?, (0..count).map(|pick| pick * timeline.frames / count).collect());
+        Ok(Self { output, timeline, transparent, tile, picks, tiles: Vec::new(), frames_seen: 0 })
     }
 
     /// Lays the picture on the paper first, or the colours of transparent pixels would seep into the means.
     fn shrink(&self, image: &Image) -> image::RgbaImage {
-        let flat = image.pixels().iter().flat_map(|&pixel| on_paper(pixel)).collect::<Vec<u8>>();
+        let laid: Option<Vec<_>> = self.transparent.then(|| image.pixels().iter().copied().map(on_paper).collect());
+        let flat = laid.as_deref().unwrap_or(image.pixels()).as_flattened();
         let flat = ImageBuffer::<Rgba<u8>, _>::from_raw(image.size().width, image.size().height, flat);
         imageops::thumbnail(&flat.expect("four bytes a pixel"), self.tile.width, self.tile.height)
     }
@@ -58,6 +61,10 @@ fn on_paper(pixel: Rgba8) -> Rgba8 {
 }
 
 impl Sink for Sheet {
+    fn picks(&self) -> Option<&[usize]> {
+        Some(&self.picks)
+    }
+
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
         let picked = self.picks.par_iter().filter_map(|pick| frames.get(pick.checked_sub(self.frames_seen)?));
         let tiles = picked.map(|frame| Ok(self.shrink(&frame.picture()?.to_image()))).collect::<Result<Vec<_>>>()?;
@@ -66,7 +73,7 @@ impl Sink for Sheet {
         Ok(())
     }
 
-    fn finish(mut self: Box<Self>) -> Result<Written> {
+    fn finish(mut self: Box<Self>) -> Result<Finished> {
         let (font, decimals) = (Font::default(), if self.timeline.fps > 100.0 { 3 } else { 2 });
         let labels =
             Vec::from_iter(self.picks.iter().map(|&frame| format!("{:.decimals$} s", self.timeline.time(frame))));
@@ -89,6 +96,6 @@ impl Sink for Sheet {
             }
         }
         self.output.put(&encode_png(&Image::from_pixels(size, sheet)))?;
-        self.output.commit().map(Written::new)
+        self.output.finish()
     }
 }

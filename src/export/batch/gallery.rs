@@ -6,7 +6,7 @@ use std::path::Path;
 use html_escape::{encode_double_quoted_attribute as attribute, encode_text as text};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use super::plan::identity;
+use super::conflicts::{identity, resolved};
 use super::{Entry, Outcome};
 use crate::encode::{Format, Target, write_file};
 use crate::export::{Exported, Input, input};
@@ -95,7 +95,7 @@ fn figure(folder: &Path, target: &Target, output: &Exported, title: &str) -> Res
 
 /// A relative URL. A file from outside the folder is copied in, so that the folder can be handed in alone.
 fn address(folder: &Path, file: &Path) -> Result<String> {
-    let inside = match identity(file).strip_prefix(identity(&folder.join("."))) {
+    let inside = match resolved(file).strip_prefix(resolved(&folder.join("."))) {
         Ok(inside) => inside.to_owned(),
         Err(_) => {
             let inside = Path::new("_copies").join(input::confine(file));

@@ -1,12 +1,14 @@
 //! Many jobs: finding them, knowing which are done already, and showing their results.
 
+mod conflicts;
 pub mod gallery;
 mod plan;
 mod stamp;
 
 use serde::{Deserialize, Serialize};
 
-pub use plan::{Entry, plan, refuse_collisions};
+pub use conflicts::{refuse_collisions, refuse_conflicts};
+pub use plan::{Entry, plan};
 pub use stamp::{export_and_stamp, up_to_date};
 
 use super::Exported;

@@ -1,10 +1,11 @@
 //! From the paths that a user names to a list of jobs.
 
-use std::collections::{HashMap, HashSet};
-use std::path::{Component, Path, PathBuf};
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
+use super::conflicts::identity;
 use crate::export::{Input, Job, Task};
 use crate::source::Files;
 use crate::{Error, Result};
@@ -61,35 +62,4 @@ fn presets_in(path: &Path) -> Result<Vec<PathBuf>> {
         }
     }
     Ok(presets)
-}
-
-/// Fails if two of the named jobs would write the same path, or one would write over a preset.
-pub fn refuse_collisions(writes: impl IntoIterator<Item = (String, PathBuf)>) -> Result<()> {
-    let mut writers = HashMap::new();
-    for (name, path) in writes {
-        if matches!(Input::of(&path), Input::Preset) && path.exists() {
-            return Err(Error::usage(format!("{name} would overwrite the input {}", path.display())));
-        }
-        if let Some(first) = writers.insert(identity(&path), name.clone()) {
-            return Err(Error::usage(format!("{first} and {name} would both write {}", path.display()))
-                .hint("give each its own output"));
-        }
-    }
-    Ok(())
-}
-
-/// The same for all spellings of a path, whether or not it exists yet.
-pub(super) fn identity(path: &Path) -> PathBuf {
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.to_owned());
-    let existing =
-        path.ancestors().find_map(|start| Some((start.canonicalize().ok()?, path.strip_prefix(start).ok()?)));
-    let (mut resolved, rest) = existing.unwrap_or((PathBuf::new(), &path));
-    for part in rest.components() {
-        match part {
-            Component::ParentDir => drop(resolved.pop()),
-            _ => resolved.push(part),
-        }
-    }
-    // These systems' usual file systems ignore letter case.
-    if cfg!(any(windows, target_os = "macos")) { resolved.to_string_lossy().to_lowercase().into() } else { resolved }
 }

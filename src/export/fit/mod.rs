@@ -5,7 +5,7 @@ mod search;
 use std::sync::Arc;
 
 use super::{Forms, Job, Reel};
-use crate::encode::{self, Clip, Frame, GifEncoder, Output, Sink, Target, Written};
+use crate::encode::{self, Clip, Finished, Frame, GifEncoder, Output, Sink, Target};
 use crate::frame::Timeline;
 use crate::source::{Host, Source};
 use crate::{Error, Result};
@@ -27,8 +27,8 @@ impl Sink for Fitted {
         Ok(())
     }
 
-    fn finish(self: Box<Self>) -> Result<Written> {
-        self.0.commit().map(|bytes| Written { bytes, notes: Vec::new() })
+    fn finish(self: Box<Self>) -> Result<Finished> {
+        self.0.finish()
     }
 }
 

@@ -1,8 +1,9 @@
 //! How flags, a preset and what it extends combine into one job.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Job, TestSettings};
+use crate::encode::{Format, Target};
 use crate::export::{Input, Named};
 use crate::source::shader::Mesh;
 
@@ -37,6 +38,12 @@ impl Job {
         if self.crossfade.is_some() || self.bounce == Some(true) {
             (base.crossfade, base.bounce) = (None, None);
         }
+        let is_gif = |path| Target::new(path, self.format).is_ok_and(|target| target.format() == Format::Gif);
+        let makes_gif = match self.output[..] {
+            [] => self.format.is_none_or(|format| format == Format::Gif),
+            _ => self.output.iter().any(is_gif),
+        };
+        base.max_size.take_if(|_| !makes_gif);
         if !self.output.is_empty() {
             base.format = None;
         } else if let Some(format) = self.format {
@@ -71,6 +78,13 @@ impl Job {
 
     /// Makes relative paths relative to `folder`.
     pub(in crate::export) fn rebase(&mut self, folder: &Path) {
+        self.paths_mut().for_each(|path| *path = folder.join(&*path));
+        self.mesh.iter_mut().for_each(|mesh| mesh.rebase(folder));
+        #[cfg(feature = "page")]
+        self.map.iter_mut().for_each(|mapping| mapping.rebase(folder));
+    }
+
+    pub(in crate::export) fn paths_mut(&mut self) -> impl Iterator<Item = &mut PathBuf> {
         let input = self.input.as_mut().filter(|input| !matches!(Input::of(input), Input::Builtin(_)));
         let single = [
             &mut self.extends,
@@ -82,12 +96,7 @@ impl Job {
         ];
         let outputs = self.output.iter_mut().filter(|path| path.as_os_str() != "-");
         let textures = self.texture.iter_mut().chain(&mut self.pass).map(|texture| &mut texture.value);
-        for path in single.into_iter().flatten().chain(input).chain(outputs).chain(textures) {
-            *path = folder.join(&*path);
-        }
-        self.mesh.iter_mut().for_each(|mesh| mesh.rebase(folder));
-        #[cfg(feature = "page")]
-        self.map.iter_mut().for_each(|mapping| mapping.rebase(folder));
+        single.into_iter().flatten().chain(input).chain(outputs).chain(textures)
     }
 }
 

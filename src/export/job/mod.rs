@@ -2,6 +2,7 @@
 
 mod layers;
 mod ranges;
+mod unused;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

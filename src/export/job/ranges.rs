@@ -5,7 +5,9 @@ use std::ops::RangeInclusive;
 use super::Job;
 use crate::export::timing::MAX_FRAMES;
 use crate::export::{Length, Seconds};
+use crate::frame::SizeRequest;
 use crate::source::Track;
+use crate::text::Layout;
 use crate::{Error, Result};
 
 impl Job {
@@ -43,6 +45,14 @@ impl Job {
                 let value = format!("{value:?}").trim_end_matches(".0").to_owned();
                 return wrong(key, format!("`{name}` must be from {least} to {most}, not {value}"));
             }
+        }
+        let sizes = [
+            ("size", self.size.map(SizeRequest::check)),
+            ("test.size", self.test.size.map(SizeRequest::check)),
+            ("grid", self.grid.map(Layout::check_grid)),
+        ];
+        if let Some(mistake) = sizes.into_iter().find_map(|(key, checked)| Some((key, checked?.err()?))) {
+            return Some(mistake);
         }
         if self.input.as_ref().is_some_and(|input| input.as_os_str().is_empty()) {
             return wrong("input", "`input` is empty".to_owned());

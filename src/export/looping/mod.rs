@@ -11,7 +11,7 @@ pub use period::find_period;
 
 use super::average::PIXELS_PER_TASK;
 use super::{Job, Seconds};
-use crate::frame::{Lattice, Moment, Rgba8, Timeline, dequantize, quantize};
+use crate::frame::{Lattice, Moment, Rgba8, Timeline, dequantize, quantize, zeroed};
 use crate::source::{Info, Reporter, Source};
 use crate::{Error, Result};
 use recorder::Recorder;
@@ -81,7 +81,7 @@ impl<'a> Looped<'a> {
                 shade(source, moment, out)?;
                 let progress = (1.0 - (start + length - moment.time) / fade).min(1.0) as f32;
                 if progress > 0.0 {
-                    let mut earlier = bytemuck::zeroed_vec(out.len());
+                    let mut earlier = zeroed(out.len());
                     shade(source, Moment { time: moment.time - length, ..moment }, &mut earlier)?;
                     let share = progress * progress * (3.0 - 2.0 * progress);
                     let pairs = out.par_iter_mut().zip(earlier).with_min_len(PIXELS_PER_TASK);

@@ -31,6 +31,7 @@ pub fn find_period(source: &dyn Source, picture: Size, start: Moment, reporter: 
     let mut scan = Scan::new(source, picture, start);
     let found = scan.search()?.ok_or_else(|| {
         Error::failed(format!("the picture does not repeat within {LONGEST_PERIOD} s"))
+            .hint("if it needs time to settle, as trails do, give a later --start")
             .hint("give a --duration in seconds, with --crossfade 1 or --bounce to make any clip loop")
     })?;
     reporter.note(format!("the picture repeats every {found:.3} s"));
@@ -86,7 +87,8 @@ impl<'a> Scan<'a> {
                 (self.interpolate(lag)?, mismatch <= step * 3 / 5)
             } else {
                 let period = self.refine(lag)?;
-                (period, self.mismatch_after(period, &self.window)? <= step / 10)
+                // Time 0 is often the very instant of a jump, which any error in the period would cross.
+                (period, self.mismatch_after(period, &self.window[1..])? <= step / 10)
             };
             if is_exact {
                 return Ok(Some(period));

@@ -28,7 +28,7 @@ pub fn prepare(version: &str) {
     });
 }
 
-/// Frees nothing, because its process is about to end.
+/// Frees nothing, because its process is about to end, unless a program on Windows lacks `serve_if_compiler`.
 pub fn compile(text: &str, stage: Stage) -> Outcome {
     let (mut text, mut is_preprocessed) = (text.to_owned(), false);
     for _ in 0..MAX_REPAIRS {

@@ -21,6 +21,8 @@ pub use code::Code;
 pub use contain::serve_if_compiler;
 pub use diagnostic::CompileError;
 pub use include::ReadFile;
+#[cfg(feature = "page")]
+pub(crate) use scan::line_bytes;
 
 use super::Stage;
 use contain::Stop;

@@ -12,7 +12,16 @@ pub fn normalize(text: &str) -> String {
         c if c.is_whitespace() || matches!(c, '\0' | '\u{1a}') => Some(' '),
         c => Some(c),
     };
-    text.replace("\r\n", "\n").chars().filter_map(plain).collect()
+    let normal: String = text.replace("\r\n", "\n").chars().filter_map(plain).collect();
+    if !normal.contains(char::REPLACEMENT_CHARACTER) {
+        return normal;
+    }
+    // In Big5 and Shift JIS a character may end in the byte of `\`, which must not continue its comment.
+    let lines = normal.split('\n').map(|line| match line.strip_suffix('\\') {
+        Some(rest) if rest.ends_with(|last: char| !last.is_ascii()) => rest,
+        _ => line,
+    });
+    lines.collect::<Vec<_>>().join("\n")
 }
 
 /// The same bytes and lines, with spaces for comments.

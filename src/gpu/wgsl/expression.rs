@@ -112,6 +112,7 @@ impl FunctionWriter<'_> {
 
     fn primitive(&mut self, primitive: Primitive, operands: [Value; 3]) -> String {
         use Primitive::*;
+        let is_zero = matches!(self.function.op(operands[1]), Op::Const(word) if word << 1 == 0);
         let pattern = match primitive {
             Add => "$X + $Y",
             Sub => "$X - $Y",
@@ -148,6 +149,9 @@ impl FunctionWriter<'_> {
             // Drivers may assume that a float equals itself.
             Equal if operands[0] == operands[1] => "!is_nan($X)",
             NotEqual if operands[0] == operands[1] => "is_nan($X)",
+            // NVIDIA's driver 580 miscompiles some shaders that keep several flags made by comparing floats with zero.
+            Equal if is_zero => "($A << 1u) == 0u",
+            NotEqual if is_zero => "($A << 1u) != 0u",
             Equal => "$X == $Y",
             NotEqual => "!($X == $Y)",
             IntEqual => "$A == $B",

@@ -179,3 +179,9 @@ impl Source for Page {
         Ok(())
     }
 }
+
+/// A page's text, as one word of a command that the user may paste.
+fn shell_word(text: &str) -> String {
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/:.@_+-".contains(letter));
+    if is_plain { text.to_owned() } else { format!("'{}'", crate::error::printable(text).replace('\'', r"'\''")) }
+}

@@ -1,11 +1,11 @@
 //! What a page is opened with: where it may read, what is done to it, and its limits.
 
-use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
 use serde::Serialize;
 
+use crate::frame::Seconds;
 use crate::source::Options;
 use crate::{Error, Result};
 
@@ -70,9 +70,6 @@ impl Setup {
     pub(super) fn check(&self, options: &Options) -> Result<()> {
         /// The browser itself needs a few.
         const LEAST_MEMORY: u64 = 8_000_000;
-        if self.script_timeout.is_some_and(|seconds| !(seconds > 0.0 && seconds.is_finite())) {
-            return Err(Error::usage("--script-timeout must be a number of seconds above 0"));
-        }
         if self.script_memory.is_some_and(|bytes| bytes < LEAST_MEMORY) {
             return Err(Error::usage(format!("--script-memory must be at least {} MB", LEAST_MEMORY / 1_000_000)));
         }
@@ -111,13 +108,13 @@ impl FromStr for Click {
     fn from_str(text: &str) -> Result<Self> {
         let (target, time) = text.rsplit_once('@').unwrap_or((text, "0"));
         let wrong = || Error::usage(format!("`{text}` is not a click: write '#start@0.5', or 0.3,0.6@0.5 for a point"));
-        let point = target.split_once(',').and_then(|(x, y)| Some([number(x)?, number(y)?]));
+        let point = target.split_once(',').and_then(|(x, y)| Some([x.trim().parse().ok()?, y.trim().parse().ok()?]));
         let target = match point {
-            Some(point) if point.iter().all(|&share| share <= 1.0) => ClickTarget::Point(point),
+            Some(point) if point.iter().all(|share| (0.0..=1.0).contains(share)) => ClickTarget::Point(point),
             None if !target.trim().is_empty() => ClickTarget::Element(target.trim().into()),
             _ => return Err(wrong()),
         };
-        Ok(Self { target, at: number(time).ok_or_else(wrong)? })
+        Ok(Self { target, at: seconds(time).ok_or_else(wrong)? })
     }
 }
 
@@ -132,7 +129,7 @@ impl FromStr for Field {
         };
         let value = &text[equals + 1..];
         let (value, at) =
-            value.rsplit_once('@').and_then(|(value, at)| Some((value, number(at)?))).unwrap_or((value, 0.0));
+            value.rsplit_once('@').and_then(|(value, at)| Some((value, seconds(at)?))).unwrap_or((value, 0.0));
         Ok(Self { selector: text[..equals].trim().into(), value: value.into(), at })
     }
 }
@@ -145,8 +142,8 @@ impl FromStr for Key {
         const TAP_SECONDS: f64 = 0.1;
         let (name, times) = text.rsplit_once('@').filter(|_| text != "@").unwrap_or((text, "0"));
         let times = match times.split_once("..") {
-            Some((down, up)) => number(down).zip(number(up)),
-            None => number(times).map(|down| (down, down + TAP_SECONDS)),
+            Some((down, up)) => seconds(down).zip(seconds(up)),
+            None => seconds(times).map(|down| (down, down + TAP_SECONDS)),
         };
         match times {
             Some((down, up)) if down <= up && !name.is_empty() => Ok(Self { name: name.into(), down, up }),
@@ -155,36 +152,8 @@ impl FromStr for Key {
     }
 }
 
-/// Finite and not negative.
-fn number(text: &str) -> Option<f64> {
-    text.trim().parse().ok().filter(|number: &f64| number.is_finite() && *number >= 0.0)
-}
-
-impl fmt::Display for Mapping {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}={}", self.url, self.path.display())
-    }
-}
-
-impl fmt::Display for Click {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.target {
-            ClickTarget::Element(selector) => write!(out, "{selector}@{}", self.at),
-            ClickTarget::Point([x, y]) => write!(out, "{x},{y}@{}", self.at),
-        }
-    }
-}
-
-impl fmt::Display for Field {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}={}@{}", self.selector, self.value, self.at)
-    }
-}
-
-impl fmt::Display for Key {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "{}@{}..{}", self.name, self.down, self.up)
-    }
+fn seconds(text: &str) -> Option<f64> {
+    text.parse().ok().map(|Seconds(seconds)| seconds).filter(|seconds| *seconds >= 0.0)
 }
 
 #[cfg(test)]
@@ -198,6 +167,14 @@ mod tests {
         assert_eq!("https://cdn.test/a.js?v=2=lib/a.js".parse::<Mapping>().unwrap().url, "https://cdn.test/a.js?v=2");
         assert_eq!("@@1..2".parse::<Key>().unwrap(), Key { name: "@".into(), down: 1.0, up: 2.0 });
         assert_eq!("a,b@2".parse::<Click>().unwrap().target, ClickTarget::Element("a,b".into()));
+    }
+
+    #[test]
+    fn times_may_have_units() {
+        let field: Field = "#count=20@0.5s".parse().unwrap();
+        assert_eq!((&*field.value, field.at), ("20", 0.5));
+        assert_eq!("#go@250ms".parse::<Click>().unwrap().at, 0.25);
+        assert_eq!("a@1s..2s".parse::<Key>().unwrap(), Key { name: "a".into(), down: 1.0, up: 2.0 });
     }
 
     #[test]

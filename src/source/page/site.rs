@@ -7,7 +7,7 @@ use base64::Engine;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
-use super::{Mapping, Setup};
+use super::{Mapping, Setup, shell_word};
 use crate::source::Files;
 use crate::{Error, Result};
 
@@ -60,6 +60,7 @@ pub struct Site {
     pub page: Url,
     /// The page as the user named it.
     page_path: PathBuf,
+    folder: PathBuf,
     root: PathBuf,
     repository: Option<PathBuf>,
     /// The outer of those two. Its own name begins every address, so that a path that climbs out of it is noticed.
@@ -93,6 +94,7 @@ impl Site {
         Ok(Self {
             page: address(Path::new(top_name).join(inside)),
             page_path,
+            folder,
             root,
             repository,
             top,
@@ -144,7 +146,9 @@ impl Site {
         }
         if url.origin() != self.page.origin() && url.scheme() != "file" {
             let error = Error::failed(format!("the page needs {url}, and has no network"));
-            return Err(Refusal::Remote(error.hint(format!("download it, and pass --map {url}=FILE"))));
+            return Err(Refusal::Remote(
+                error.hint(format!("download it, and pass --map {}=FILE", shell_word(url.as_str()))),
+            ));
         }
         let path = self.local_path(url).ok_or_else(|| Refusal::Forbidden(self.outside(reference)))?;
         // The name is judged first, so that a refusal does not tell whether a file exists.
@@ -157,7 +161,7 @@ impl Site {
             }
             self.admit(&reached.join(path.file_name().unwrap_or_default()), purpose, reference)
                 .map_err(Refusal::Forbidden)?;
-            self.files.exists(&path);
+            self.files.exists(&self.as_reached(&path));
             return Err(Refusal::Missing(Error::failed(format!("the page needs {name}, which does not exist"))));
         }
         self.admit(&reached, purpose, reference).map_err(Refusal::Forbidden)?;
@@ -165,7 +169,7 @@ impl Site {
         if !reached.is_file() {
             return Err(Refusal::Missing(Error::failed(format!("the page needs {name}, which is not a file"))));
         }
-        Ok(Resource { name, bytes: self.files.read(&reached).map_err(Refusal::Forbidden)? })
+        Ok(Resource { name, bytes: self.files.read(&self.as_reached(&path)).map_err(Refusal::Forbidden)? })
     }
 
     /// A mapped module may import the scripts beside it, as three.js's build does.
@@ -199,9 +203,10 @@ impl Site {
         let real = |path: &Path| fs::canonicalize(path).map_err(|cause| Error::io("read", path, cause));
         let refused = || Error::failed(format!("{url} leads to a hidden file, or out of the folder that --map gives"));
         let rest = decode_path(&wanted[key.len()..]).filter(|rest| !is_hidden(rest)).ok_or_else(refused)?;
-        let file = real(&path.join(rest))?;
+        let named = path.join(rest);
+        let file = real(&named)?;
         let is_allowed = file.strip_prefix(real(path)?).is_ok_and(|rest| !is_hidden(rest)) && file.is_file();
-        if is_allowed { Ok(Some(file)) } else { Err(refused()) }
+        if is_allowed { Ok(Some(named)) } else { Err(refused()) }
     }
 
     fn local_path(&self, url: &Url) -> Option<PathBuf> {
@@ -224,6 +229,17 @@ impl Site {
     fn outside(&self, reference: &str) -> Error {
         Error::failed(format!("the page asks for {reference}, which is outside its root, {}", self.name_of(&self.root)))
             .hint("if you trust it, pass --root with a folder that holds both the page and that file")
+    }
+
+    /// From the page's own name, with links left in it. A batch records this, so that it looks at the right file after
+    /// the folder has been copied or a link changed.
+    fn as_reached(&self, path: &Path) -> PathBuf {
+        let shared = self.folder.components().zip(path.components()).take_while(|(ours, its)| ours == its).count();
+        let climb = self.folder.components().skip(shared).map(|_| Component::ParentDir);
+        let reached =
+            self.page_path.with_file_name("").join(PathBuf::from_iter(climb.chain(path.components().skip(shared))));
+        // Windows takes `..` by the name, and so may end elsewhere after a link.
+        if fs::canonicalize(&reached).ok() == fs::canonicalize(path).ok() { reached } else { path.to_owned() }
     }
 
     /// Beside the page's name where it can be, and otherwise in full.

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2};
 use tiny_skia::{BlendMode, ColorU8, FilterQuality, PixmapMut, PixmapPaint, PixmapRef, Transform};
 
 use super::budget::{Budget, Reservation};
-use crate::frame::{Rgba8, Size};
+use crate::frame::{Rgba8, Size, zeroed};
 use crate::{Error, Result};
 
 /// A canvas at one instant, perhaps not yet shaded.
@@ -24,7 +24,7 @@ pub fn paint_at(picture: &dyn Picture, size: Size, quality: FilterQuality, out: 
     if own == size {
         return picture.paint(out);
     }
-    let mut pixels: Vec<Rgba8> = bytemuck::zeroed_vec(own.area());
+    let mut pixels: Vec<Rgba8> = zeroed(own.area());
     picture.paint(&mut pixels)?;
     let stretch = Transform::from_scale(size.width as f32 / own.width as f32, size.height as f32 / own.height as f32);
     let paint = PixmapPaint { quality, blend_mode: BlendMode::Source, opacity: 1.0 };
@@ -106,7 +106,7 @@ pub trait Context {
             return Ok(bitmap.clone());
         }
         let size = self.surface().size;
-        let mut pixels = bytemuck::zeroed_vec(size.area());
+        let mut pixels = zeroed(size.area());
         paint_at(&*self.picture()?, size, FilterQuality::Bilinear, &mut pixels)?;
         Ok(self.surface().bitmap.insert(Bitmap::new(size, pixels, Alpha::Premultiplied, budget)?).clone())
     }

@@ -10,6 +10,7 @@ use super::ClickTarget;
 use super::script::{self, Engine, as_context};
 use super::surface::Picture;
 use super::tab::Tab;
+use crate::error::printable;
 use crate::frame::Rgb8;
 use crate::{Error, Result};
 
@@ -183,7 +184,7 @@ impl Run<'_, '_> {
             _ if touched && !self.tab.plan.is_lenient => return Ok(Survey::OnlyTouches),
             _ if names.is_empty() => never("it has no canvas"),
             Some(wanted) if candidates == 0 => {
-                let names = script::printable(&names.join(", "));
+                let names = printable(&names.join(", "));
                 return Err(Error::usage(format!("--canvas {wanted} is none of the page's canvases: {names}")));
             }
             _ if contexts == 0 => never("no script calls getContext on its canvas"),
@@ -192,9 +193,8 @@ impl Run<'_, '_> {
         let is_clicked =
             |selector: &String| setup.click.iter().any(|click| click.target == ClickTarget::Element(selector.clone()));
         Err(match clickable.filter(|selector| !is_clicked(selector)) {
-            Some(selector) => {
-                error.hint(format!("if it waits for a click, pass --click '{}@0'", script::printable(&selector)))
-            }
+            Some(selector) => error
+                .hint(format!("if it waits for a click, pass --click {}", super::shell_word(&format!("{selector}@0")))),
             None => error,
         })
     }

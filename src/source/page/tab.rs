@@ -8,11 +8,11 @@ use url::Url;
 
 use super::budget::Budget;
 use super::limits::Watch;
-use super::script::printable;
 use super::site::{Purpose, Refusal, Resource, Site};
 use super::surface::Surface;
 use super::texts::Texts;
 use super::{Job, Plan};
+use crate::error::printable;
 use crate::{Error, Result};
 
 pub struct Tab {

@@ -1,9 +1,9 @@
 //! The text of every file that a page has loaded, so that an error can point into it.
 
-use std::ops::Range;
 use std::sync::{Arc, Mutex, MutexGuard};
 
 use crate::Error;
+use crate::glsl::line_bytes;
 
 struct Text {
     /// What the script engine calls it.
@@ -40,9 +40,9 @@ impl Texts {
             (!is_unknown).then_some((text, line, column))
         });
         let Some((Text { name, text, .. }, line, column)) = places.next() else { return error };
-        let line = line_bytes(text, line.saturating_sub(1));
+        let line = line_bytes(text, line as u32);
         let start = (line.start + column.saturating_sub(1)).min(line.end);
-        excerpt(error, name, text, line, start..start + 1)
+        error.at(name, text, start..start + 1)
     }
 
     /// Points `error` at where a shader's line, counted from 1, was written. Pages join shaders from pieces, so it is
@@ -73,9 +73,9 @@ impl Texts {
                 rows.filter(|&(file, row)| files[file][row].contains(piece)).rev().max_by_key(agreement)
             {
                 let Text { name, text, .. } = &texts[file];
-                let line = line_bytes(text, row);
+                let line = line_bytes(text, row as u32 + 1);
                 let start = line.start + files[file][row].find(piece).unwrap_or(0);
-                return excerpt(error, name, text, line, start..start + piece.len());
+                return error.at(name, text, start..start + piece.len());
             }
         }
         error
@@ -84,32 +84,4 @@ impl Texts {
     fn lock(&self) -> MutexGuard<'_, Vec<Text>> {
         self.0.lock().expect("no panic while reading")
     }
-}
-
-/// `index` counts from 0.
-fn line_bytes(text: &str, index: usize) -> Range<usize> {
-    let start = text.split_inclusive('\n').take(index).map(str::len).sum();
-    start..text[start..].find('\n').map_or(text.len(), |length| start + length)
-}
-
-/// A minified line would fill the screen, so it is only named.
-fn excerpt(error: Error, name: &str, text: &str, line: Range<usize>, bytes: Range<usize>) -> Error {
-    const LONGEST_LINE: usize = 1000;
-    if line.len() <= LONGEST_LINE {
-        // A control character is one byte or two, and so is what stands for it.
-        let inert = |letter: char| match letter {
-            '\n' | '\t' => letter,
-            _ if letter.is_control() => {
-                if letter.is_ascii() {
-                    '?'
-                } else {
-                    '¿'
-                }
-            }
-            _ => letter,
-        };
-        return error.at(name, &text.chars().map(inert).collect::<String>(), bytes);
-    }
-    let number = text[..line.start].matches('\n').count() + 1;
-    error.hint(format!("at {name}:{number}:{}", bytes.start - line.start + 1))
 }

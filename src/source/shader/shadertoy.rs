@@ -90,7 +90,11 @@ pub fn read(path: &Path, options: &Options, host: &Host) -> Result<Plan> {
 fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
     let refuse =
         |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.display()));
-    let whole: Value = serde_json::from_str(text).map_err(|error| refuse(&error))?;
+    let whole: Value = serde_json::from_str(text).map_err(|error| {
+        let rest = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
+        let wrong = &rest[rest.floor_char_boundary(error.column().saturating_sub(1))..];
+        refuse(&error).hint_at_pasted(&wrong[..wrong.ceil_char_boundary(1)])
+    })?;
     let shader = match whole.get("Shader").or(whole.get("shaders")).unwrap_or(&whole) {
         Value::Array(shaders) if shaders.len() == 1 => &shaders[0],
         Value::Array(shaders) => {

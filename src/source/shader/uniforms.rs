@@ -15,7 +15,6 @@ use crate::{Error, Result};
 /// The course's camera stands this far from the picture.
 const FOCAL_LENGTH: f64 = 3.0;
 const SAMPLE_RATE: f64 = 44_100.0;
-const SECONDS_A_DAY: f64 = 86_400.0;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -159,9 +158,8 @@ impl Input {
             Self::Rate => vec![rate],
             Self::Frame(first) => vec![frame as f64 + f64::from(*first)],
             Self::Date => {
-                let date = context.options.date;
-                let seconds = (date.seconds + time).rem_euclid(SECONDS_A_DAY);
-                vec![date.year.into(), f64::from(date.month) - 1.0, date.day.into(), seconds]
+                let date = context.options.date.after(time);
+                vec![date.year.into(), f64::from(date.month) - 1.0, date.day.into(), date.seconds]
             }
             Self::Resolution => vec![size.x, size.y, 1.0, 1.0],
             Self::Pointer(units) => {

@@ -1,39 +1,39 @@
 //! Codes one frame, a band of rows at a time.
 
-use std::borrow::Cow;
 use std::ops::Range;
 
 use super::super::Patch;
 use super::super::lzw::common_prefix;
 use super::super::plan::Plan;
+use super::super::shots::{Shared, SharedImage};
 use super::dictionary::Memory;
 use super::row::{Row, Stretch};
 use super::search::Search;
 use super::{Color, OPAQUE, distance};
-use crate::frame::{Image, Rgba8};
+use crate::frame::Rgba8;
 
 /// An unchanged run is left alone if it has this many pixels in one aligned block. Shorter ones are mostly chance, and
 /// stopping for them would break phrases.
 const STILL_BLOCK: usize = 16;
 
 /// The source around a frame.
-pub struct Pictures<'a> {
-    before: Option<Cow<'a, Image>>,
-    pub now: Cow<'a, Image>,
+pub struct Pictures {
+    before: Option<SharedImage>,
+    pub now: SharedImage,
     /// The frame itself if it lasts, and nothing if the clip ends with it.
-    next: Option<Cow<'a, Image>>,
+    next: Option<SharedImage>,
     pub width: usize,
     /// Or-ed into the source, so that alpha means nothing in an opaque clip.
     alpha: Color,
 }
 
-impl<'a> Pictures<'a> {
-    pub fn new(plan: &'a Plan) -> Self {
-        let (shot, now) = (&plan.shot, plan.shot.picture.to_image());
+impl Pictures {
+    pub fn new(plan: &Plan) -> Self {
+        let (shot, now) = (&plan.shot, plan.shot.picture.image());
         let next = if shot.is_lasting { Some(&shot.picture) } else { shot.next.as_ref() };
         Self {
-            before: plan.before.as_ref().map(|picture| picture.to_image()),
-            next: next.map(|picture| picture.to_image()),
+            before: plan.before.as_ref().map(Shared::image),
+            next: next.map(Shared::image),
             width: now.size().width as usize,
             alpha: if plan.transparent { 0 } else { OPAQUE },
             now,
@@ -59,9 +59,9 @@ impl<'a> Pictures<'a> {
     }
 }
 
-pub struct FrameCoder<'a> {
-    plan: &'a Plan,
-    pictures: Pictures<'a>,
+pub struct FrameCoder {
+    plan: Plan,
+    pictures: Pictures,
     /// Stands in for a row of a picture that there is not.
     nothing: Vec<Rgba8>,
     row: Row,
@@ -69,8 +69,8 @@ pub struct FrameCoder<'a> {
     is_blank: bool,
 }
 
-impl<'a> FrameCoder<'a> {
-    pub fn new(plan: &'a Plan, pictures: Pictures<'a>, search: Search) -> Self {
+impl FrameCoder {
+    pub fn new(plan: Plan, pictures: Pictures, search: Search) -> Self {
         let (width, terms) = (pictures.width, search.terms);
         Self {
             plan,
@@ -117,9 +117,9 @@ impl<'a> FrameCoder<'a> {
         }
     }
 
-    pub fn finish(self) -> (Patch, Memory) {
+    pub fn finish(self) -> ((Plan, Patch), Memory) {
         let (table, lzw, memory) = self.search.finish();
-        (Patch { table, lzw, is_blank: self.is_blank, is_exact: false }, memory)
+        ((self.plan, Patch { table, lzw, is_blank: self.is_blank, is_exact: false }), memory)
     }
 }
 

@@ -18,20 +18,24 @@ use rayon::prelude::*;
 use super::plan::Plan;
 use super::{Color, Patch};
 use crate::encode::Clip;
-use crate::frame::Size;
+use crate::frame::{Size, zeroed};
 use dictionary::Memory;
 use frame::{FrameCoder, Pictures};
 use search::Search;
 use survey::Survey;
 use terms::Budget;
+use wavefront::Runner;
 
 /// A frame can start on a band of the screen once the one before it has left. Thin bands let many frames run at once;
 /// this many pixels make handing one over cheap.
-const BAND_PIXELS: usize = 4096;
+const BAND_PIXELS: usize = 2048;
 
 pub struct Encoder {
     size: Size,
     budget: Budget,
+    /// How many frames may be left unfinished, so that no thread runs out of work between batches.
+    backlog: usize,
+    unfinished: Vec<Runner<FrameCoder>>,
     spare: Vec<Memory>,
     /// Empty until the first frame.
     screen: Vec<Color>,
@@ -39,40 +43,56 @@ pub struct Encoder {
 
 impl Encoder {
     pub fn new(clip: &Clip, quality: f32) -> Self {
-        Self { size: clip.size, budget: Budget::new(quality), spare: Vec::new(), screen: Vec::new() }
+        Self {
+            size: clip.size,
+            budget: Budget::new(quality),
+            backlog: clip.batch_len().min(2 * (rayon::current_num_threads() - 1)),
+            unfinished: Vec::new(),
+            spare: Vec::new(),
+            screen: Vec::new(),
+        }
     }
 
-    pub fn code(&mut self, plans: &[Plan]) -> Vec<Patch> {
-        let Some(first) = plans.first() else { return Vec::new() };
-        if self.screen.is_empty() {
+    /// Takes the next plans, and returns the next that are coded, which lag behind by at most a batch.
+    pub fn code(&mut self, plans: Vec<Plan>) -> Vec<(Plan, Patch)> {
+        self.begin(plans);
+        self.run(self.unfinished.len().saturating_sub(self.backlog))
+    }
+
+    pub fn finish(&mut self) -> Vec<(Plan, Patch)> {
+        self.run(self.unfinished.len())
+    }
+
+    fn begin(&mut self, plans: Vec<Plan>) {
+        if let Some(first) = plans.first().filter(|_| self.screen.is_empty()) {
             // Any earlier frames were exact.
             self.screen = match &first.before {
                 Some(before) => before.to_image().pixels().iter().map(|&pixel| Color::from_le_bytes(pixel)).collect(),
-                None => vec![0; self.size.area()],
+                None => zeroed(self.size.area()),
             };
         }
-        let survey = |plan| {
-            let pictures = Pictures::new(plan);
+        let survey = |plan: Plan| {
+            let pictures = Pictures::new(&plan);
             (Survey::new(&pictures, &plan.region, &self.budget), pictures, plan)
         };
-        let surveys: Vec<_> = plans.par_iter().map(survey).collect();
+        let surveys: Vec<_> = plans.into_par_iter().map(survey).collect();
         let mut setups = Vec::new();
         for (survey, pictures, plan) in surveys {
-            setups.push((plan, pictures, self.budget.terms(&survey, plan), survey.palette, self.spare.pop()));
+            setups.push((self.budget.terms(&survey, &plan), plan, pictures, survey.palette, self.spare.pop()));
         }
-        let mut coders: Vec<_> = setups
-            .into_par_iter()
-            .map(|(plan, pictures, terms, palette, memory)| {
-                FrameCoder::new(plan, pictures, Search::new(palette, terms, memory.unwrap_or_default()))
-            })
-            .collect();
+        self.unfinished.par_extend(setups.into_par_iter().map(|(terms, plan, pictures, palette, memory)| {
+            Runner::new(FrameCoder::new(plan, pictures, Search::new(palette, terms, memory.unwrap_or_default())))
+        }));
+    }
+
+    fn run(&mut self, due: usize) -> Vec<(Plan, Patch)> {
         let width = self.size.width as usize;
         let rows = BAND_PIXELS.div_ceil(width);
         let bands = self.screen.chunks_mut(rows * width).collect();
-        wavefront::run(&mut coders, bands, |coder, index, band| coder.code_band(index * rows, band));
-        let (patches, memories): (_, Vec<_>) = coders.into_iter().map(FrameCoder::finish).unzip();
+        wavefront::run(&mut self.unfinished, due, bands, |coder, index, band| coder.code_band(index * rows, band));
+        let (coded, memories): (_, Vec<_>) = self.unfinished.drain(..due).map(|runner| runner.frame.finish()).unzip();
         self.spare.extend(memories);
-        patches
+        coded
     }
 }
 

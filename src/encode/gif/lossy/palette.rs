@@ -3,7 +3,7 @@
 use super::super::exact::MOST_COLORS;
 use super::super::lzw;
 use super::{Color, OPAQUE, channels, distance, dot};
-use crate::encode::vectorized::vectorized;
+use crate::vectorized::vectorized;
 
 /// Entries left free for colours too rare for the sample to meet, such as a highlight's.
 const SPARE: usize = 8;

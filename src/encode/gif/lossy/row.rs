@@ -10,8 +10,8 @@ use super::super::lzw::CODE_BITS;
 use super::dictionary::{FORBIDDEN, Key, spread};
 use super::terms::Terms;
 use super::{Color, OPAQUE, channels, distance, dot};
-use crate::encode::vectorized::vectorized;
 use crate::frame::Rgba8;
+use crate::vectorized::vectorized;
 
 /// The limit of a pixel that must be exactly its target.
 pub const EXACT: Key = Key::MIN;

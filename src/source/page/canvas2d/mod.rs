@@ -12,7 +12,8 @@ use std::sync::Arc;
 use glam::Vec2;
 use rquickjs::Object;
 use tiny_skia::{
-    BlendMode, Color, FillRule, FilterQuality, Mask, Path, PathBuilder, Pixmap, Rect, Shader, SpreadMode, Transform,
+    BlendMode, Color, FillRule, FilterQuality, IntSize, Mask, Path, PathBuilder, Pixmap, Rect, Shader, SpreadMode,
+    Transform,
 };
 
 pub use style::{GRADIENT_METHODS, create_gradient, create_pattern, parse_color};
@@ -26,7 +27,7 @@ use super::script::{self, Call, Fault, Method, Outcome, Reply, define, define_me
 use super::surface::{Activity, Alpha, Context, Picture, Surface, unpremultiply};
 use super::tab::Tab;
 use crate::Result;
-use crate::frame::{Rgba8, Size};
+use crate::frame::{Rgba8, Size, zeroed};
 
 pub struct Canvas2d {
     surface: Surface,
@@ -355,7 +356,9 @@ impl Canvas2d {
             let mut pixmap = match under {
                 Some(under) => Arc::unwrap_or_clone(under.into_value()?),
                 None => {
-                    let mut pixmap = Pixmap::new(size.width, size.height).expect("the size was checked");
+                    let mut pixmap = IntSize::from_wh(size.width, size.height)
+                        .and_then(|sides| Pixmap::from_vec(zeroed(4 * size.area()), sides))
+                        .expect("the size was checked");
                     if blank.is_opaque() {
                         pixmap.fill(blank);
                     }

@@ -10,6 +10,7 @@ use tiny_skia::{
 
 use super::paint::{Clip, Ink, Shadow};
 use super::text::Font;
+use crate::error::printable;
 use crate::source::page::script::{self, Call, Fault, Method, Outcome, Reply};
 use crate::source::page::surface::Bitmap;
 
@@ -77,7 +78,7 @@ pub fn create_gradient(call: &Call) -> Outcome {
 pub fn create_pattern(call: &Call) -> Outcome {
     match call.text(1).as_str() {
         "repeat" => Ok(std::rc::Rc::new(Pattern(script::bitmap_at(call, 0)?)).into()),
-        repetition => Err(Fault::unsupported(format!("a `{}` pattern", script::printable(repetition)))),
+        repetition => Err(Fault::unsupported(format!("a `{}` pattern", printable(repetition)))),
     }
 }
 

@@ -55,7 +55,7 @@ impl Resolver for Modules {
         };
         let Some(url) = url.filter(|url| !url.as_str().starts_with(OWN)) else {
             let error = Error::failed(format!("the page imports `{name}`, which no import map names"));
-            self.0.fail(error.hint(format!("pass --map {name}=FILE")));
+            self.0.fail(error.hint(format!("pass --map {}=FILE", crate::source::page::shell_word(name))));
             return Err(Exception::throw_type(ctx, &format!("cannot resolve {name}")));
         };
         site.map_beside(&base, name, &url);

@@ -20,6 +20,7 @@ pub use images::bitmap_at;
 pub use services::as_context;
 
 use super::tab::Tab;
+use crate::error::printable;
 use crate::{Error, Result};
 
 /// About as many calls deep as browsers allow. The thread has room for this, and for Rust's own frames above it.
@@ -153,9 +154,4 @@ fn uncaught(tab: &Tab, thrown: &Value<'_>) -> Error {
     let text = call::text_of(thrown);
     tab.texts
         .at_stack(Error::failed(format!("uncaught {}", printable(&text[..text.floor_char_boundary(LONGEST)]))), &stack)
-}
-
-/// A page's text must not steer the terminal that shows it.
-pub fn printable(text: &str) -> String {
-    text.replace(|letter: char| letter.is_control() && letter != '\n' && letter != '\t', "\u{FFFD}")
 }

@@ -81,6 +81,9 @@ impl Role {
         if let Some(role) = mesh.and_then(|mesh| mesh.names.get(&uniform.name)) {
             return Some(*role);
         }
+        if mesh.is_none() && uniform.initial.is_some() {
+            return None;
+        }
         let plain = uniform.name.replace('_', "").to_lowercase();
         let stem = plain.strip_prefix('u').unwrap_or(&plain);
         if uniform.ty.columns == 1 {

@@ -152,9 +152,8 @@ impl<D: Device> Passes<D> {
         let step = (moment.time * rate + 1e-6).floor().max(0.0);
         if step > MAX_STEPS {
             let message = format!("{} s is {step} steps of feedback, and the limit is {MAX_STEPS}", moment.time);
-            return Err(
-                Error::usage(message).hint("feedback always runs from time 0: lower --start or --feedback-rate")
-            );
+            return Err(Error::usage(message)
+                .hint("feedback always runs from time 0: lower --start, --duration or --feedback-rate"));
         }
         Ok(Clock::step(step as i64, rate))
     }
@@ -250,6 +249,10 @@ impl<D: Device> Pass<D> {
 impl<D: Device> Source for Passes<D> {
     fn info(&self) -> &Info {
         &self.info
+    }
+
+    fn check_moment(&self, moment: Moment) -> Result<()> {
+        self.clock(moment).map(drop)
     }
 
     fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()> {
