@@ -5,7 +5,7 @@
 
 use std::ffi::OsStr;
 use std::fs::{self, File, TryLockError};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
@@ -134,7 +134,8 @@ impl Output {
             bytes: 0,
         };
         if path.as_os_str() == "-" {
-            return Ok(new(Path::new("standard output"), Box::new(io::stdout()), None));
+            let shown = Path::new("standard output");
+            return Ok(new(shown, standard_output().map_err(|cause| Error::io("write", shown, cause))?, None));
         }
         let create = || {
             let existing = fs::metadata(path).ok();
@@ -180,6 +181,20 @@ impl Output {
     pub fn staged_path(&self) -> Option<&Path> {
         self.staged.as_ref().map(|(stage, _)| stage.path.as_path())
     }
+}
+
+/// `Stdout` searches all that it is given for a line end, which takes longer than shading a cheap frame. Only a
+/// terminal needs what else it does.
+fn standard_output() -> io::Result<Box<dyn Write + Send + Sync>> {
+    let stdout = io::stdout();
+    if stdout.is_terminal() {
+        return Ok(Box::new(stdout));
+    }
+    #[cfg(unix)]
+    let handle = std::os::fd::AsFd::as_fd(&stdout);
+    #[cfg(windows)]
+    let handle = std::os::windows::io::AsHandle::as_handle(&stdout);
+    Ok(Box::new(File::from(handle.try_clone_to_owned()?)))
 }
 
 impl Write for Output {
