@@ -112,7 +112,6 @@ impl FunctionWriter<'_> {
 
     fn primitive(&mut self, primitive: Primitive, operands: [Value; 3]) -> String {
         use Primitive::*;
-        let is_zero = matches!(self.function.op(operands[1]), Op::Const(word) if word << 1 == 0);
         let pattern = match primitive {
             Add => "$X + $Y",
             Sub => "$X - $Y",
@@ -144,16 +143,13 @@ impl FunctionWriter<'_> {
             ShiftRight => "select(0u, ($A >> ($B & 31u)), ($B < 32u))",
             ShiftRightSigned => "bitcast<u32>($I >> min($B, 31u))",
             Select => "select($C, $B, $P)",
-            Less => "$X < $Y",
-            LessEqual => "$X <= $Y",
+            Less => "settled($X < $Y)",
+            LessEqual => "settled($X <= $Y)",
             // Drivers may assume that a float equals itself.
             Equal if operands[0] == operands[1] => "!is_nan($X)",
             NotEqual if operands[0] == operands[1] => "is_nan($X)",
-            // NVIDIA's driver 580 miscompiles some shaders that keep several flags made by comparing floats with zero.
-            Equal if is_zero => "($A << 1u) == 0u",
-            NotEqual if is_zero => "($A << 1u) != 0u",
-            Equal => "$X == $Y",
-            NotEqual => "!($X == $Y)",
+            Equal => "settled($X == $Y)",
+            NotEqual => "!settled($X == $Y)",
             IntEqual => "$A == $B",
             IntLess => "$I < $J",
             And => "$P & $Q",

@@ -6,6 +6,7 @@ struct Uniforms {
     width: u32,
     first_row: u32,
     rows: u32,
+    zero: u32,
     @align(16) words: array<vec4u, UNIFORM_VECTORS>,
 }
 
@@ -27,6 +28,12 @@ var<private> runaway: u32;
 // WGSL refuses a constant that is not finite, and a division by a constant zero.
 fn opaque(word: u32) -> u32 {
     return word;
+}
+
+// A comparison of floats, as an integer whose origin the compiler cannot see. NVIDIA's driver 580 otherwise takes wrong
+// branches in shaders that keep several such flags.
+fn settled(comparison: bool) -> bool {
+    return u32(comparison) != uniforms.zero;
 }
 
 // GPUs divide by multiplying with a reciprocal, so 6 / 3 may fall short of 2. One more step rounds as the CPU does.
