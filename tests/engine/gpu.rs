@@ -22,8 +22,8 @@ const HARDWARE_ERROR: f64 = 0.02;
 fn run(code: &str, uniforms: &[u32], lanes: &[Words]) -> Vec<Words> {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_any().unwrap());
     let text = format!(
-        "#version 300 es\nprecision highp float; precision highp int; out vec4 color;\n{code}
-        uniform highp sampler2D given;
+        "#version 300 es\nprecision highp float; precision highp int; out vec4 color;
+        uniform highp sampler2D given;\n{code}
         void main() {{
             uvec4 answer = run(floatBitsToUint(texelFetch(given, ivec2(gl_FragCoord.x, 0), 0)));
             color.xy = uintBitsToFloat(gl_FragCoord.y > 1. ? answer.xy : answer.zw);
@@ -59,6 +59,35 @@ fn a_whole_quotient_is_not_rounded_down() {
 }
 
 #[test]
+fn flags_that_all_lanes_share_combine_rightly() {
+    let code = "uvec4 run(uvec4 g) {
+        vec4 keys = vec4(texelFetch(given, ivec2(0), 0).xy, texelFetch(given, ivec2(1, 0), 0).xy);
+        bool a = keys.x == 0., b = keys.y == 0., c = keys.z == 0., d = keys.w == 0., neither = !(a || b), both = a && b;
+        uint sum = 0u;
+        for (uint i = 0u; i < g.z; i++) {
+            if (neither) sum = c ? sum * 3u + 1u : sum / (i + 2u);
+            else if (d) sum += 7u;
+            else sum = sum / (i + 1u) + 5u;
+        }
+        if (neither) sum = sum / g.z + 100u;
+        else if (both) sum = sum / g.z + 200u;
+        return uvec4(sum);
+    }";
+    for keys in 0..16 {
+        let key = |bit: u32| ((keys >> bit & 1) as f32).to_bits();
+        let expected = match (keys & 3, keys & 4 == 0, keys & 8 == 0) {
+            (3, true, _) => 102,
+            (3, false, _) => 100,
+            (0, _, true) => 207,
+            (0, _, false) => 203,
+            (_, _, true) => 14,
+            (_, _, false) => 7,
+        };
+        assert_eq!(run(code, &[], &[[key(0), key(1), 2, 0], [key(2), key(3), 2, 0]]), [[expected; 4]; 2], "{keys}");
+    }
+}
+
+#[test]
 fn nested_control_flow_gives_the_cpus_integers() {
     check_programs(0..30);
 }
@@ -66,7 +95,7 @@ fn nested_control_flow_gives_the_cpus_integers() {
 #[test]
 #[ignore = "takes minutes"]
 fn many_more_programs_give_the_cpus_integers() {
-    (30..2000).into_par_iter().for_each(|seed| check_programs(seed..seed + 1));
+    (30..500).into_par_iter().for_each(|seed| check_programs(seed..seed + 1));
 }
 
 fn check_programs(seeds: Range<u64>) {

@@ -30,10 +30,10 @@ fn opaque(word: u32) -> u32 {
     return word;
 }
 
-// A comparison of floats, as an integer whose origin the compiler cannot see. NVIDIA's driver 580 otherwise takes wrong
-// branches in shaders that keep several such flags.
-fn settled(comparison: bool) -> bool {
-    return u32(comparison) != uniforms.zero;
+// Logic is done on integers that the compiler cannot see through. Where a whole warp agrees on `a || b`, and its inverse
+// is wanted too, NVIDIA's driver 580 makes both with one UPLOP3 instruction and leaves the second's truth table empty.
+fn mask(truth: bool) -> u32 {
+    return select(uniforms.zero, ~uniforms.zero, truth);
 }
 
 // GPUs divide by multiplying with a reciprocal, so 6 / 3 may fall short of 2. One more step rounds as the CPU does.
