@@ -1,4 +1,4 @@
-"""Runs a Shadertoy export in headless Chromium."""
+"""Runs a page, or a Shadertoy export, in headless Chromium."""
 
 import base64
 import json
@@ -21,6 +21,20 @@ FLAGS = [
 OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
 
 
+def title_of(html: str, timeout: int) -> str:
+    """What a page leaves in its title once it has loaded."""
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        page = Path(scratch) / "page.html"
+        page.write_text(html)
+        # `timeout` ends the browser's helper processes as well.
+        command = ["timeout", str(timeout), "chromium", *FLAGS, *OFFLINE, f"--user-data-dir={scratch}", "--dump-dom"]
+        shown = subprocess.run([*command, page.as_uri()], capture_output=True, check=False).stdout
+    title = re.search(rb"<title>([\w+/=]+)</title>", shown)
+    if not title:
+        raise subprocess.SubprocessError("Chromium gave no result")
+    return title[1].decode()
+
+
 def render(export: Path, assets: Path, size: tuple[int, int], steps: int, png: Path, timeout: int) -> None:
     scene = scenes.read(export, assets)
     kinds = {channel["source"]: channel["kind"] for plan in scene["passes"] for channel in plan["channels"]}
@@ -33,14 +47,6 @@ def render(export: Path, assets: Path, size: tuple[int, int], steps: int, png: P
     )
     job = job.replace("<", "\\u003c")
     script = Path(__file__).with_name("webgl.js").read_text()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        page = Path(scratch) / "page.html"
-        page.write_text(f'<script id="job" type="application/json">{job}</script><script>{script}</script>')
-        # `timeout` ends the browser's helper processes as well.
-        command = ["timeout", str(timeout), "chromium", *FLAGS, *OFFLINE, f"--user-data-dir={scratch}", "--dump-dom"]
-        shown = subprocess.run([*command, page.as_uri()], capture_output=True, check=False).stdout
-    picture = re.search(rb"<title>([\w+/=]+)</title>", shown)
-    if not picture:
-        raise subprocess.SubprocessError("Chromium gave no picture")
-    pixels = np.frombuffer(base64.b64decode(picture[1]), np.uint8).reshape(size[1], size[0], 4)
+    picture = title_of(f'<script id="job" type="application/json">{job}</script><script>{script}</script>', timeout)
+    pixels = np.frombuffer(base64.b64decode(picture), np.uint8).reshape(size[1], size[0], 4)
     Image.fromarray(pixels[::-1, :, :3]).save(png)

@@ -25,7 +25,7 @@ from PIL import Image
 
 FULL_HD = "1920x1080"
 CLIP_SECONDS = 4
-ONE_THREAD_SECONDS = 4
+ONE_THREAD_SECONDS = 6
 RAW = ["--format", "raw", "-o", "-"]
 
 

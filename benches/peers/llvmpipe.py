@@ -10,6 +10,7 @@ import json
 import os
 import sys
 import time
+from collections.abc import Iterable, Iterator
 from ctypes import c_void_p
 from pathlib import Path
 
@@ -120,13 +121,13 @@ class Runner:
     def where(self, name: str) -> int:
         return int(GL.glGetUniformLocation(self.program, name))
 
-    def draw(self, step: int) -> None:
+    def draw(self, step: int, rate: int) -> None:
         GL.glUseProgram(self.program)
         seconds, book_seconds, frame, date, face_index = self.clock
-        GL.glUniform1f(seconds, step / RATE)
-        GL.glUniform1f(book_seconds, step / RATE)
+        GL.glUniform1f(seconds, step / rate)
+        GL.glUniform1f(book_seconds, step / rate)
         GL.glUniform1i(frame, step)
-        GL.glUniform4f(date, 2025, 0, 1, step / RATE)
+        GL.glUniform4f(date, 2025, 0, 1, step / rate)
         GL.glBindTextures(0, 4, None)
         for channel, sampler in zip(self.plan["channels"], self.samplers, strict=True):
             self.textures[channel["source"]].bind(channel)
@@ -151,6 +152,22 @@ def blank(name: str, width: int, height: int) -> Texture:
     )
 
 
+def frames(scene: Scene, width: int, height: int, shown: Iterable[int], rate: int = RATE) -> Iterator[Pixels]:
+    """Runs every step in turn, and reads back those that are shown."""
+    kinds = {channel["source"]: channel["kind"] for plan in scene["passes"] for channel in plan["channels"]}
+    textures = {key: Texture(kinds[key], texels, GL.GL_RGBA8) for key, texels in scene["images"].items()}
+    textures |= {plan["name"]: blank(plan["name"], width, height) for plan in scene["passes"]}
+    pixels, done = np.empty((height, width, 4), np.uint8), 0
+    runners = [Runner(plan, textures, blank(plan["name"], width, height)) for plan in scene["passes"]]
+    for last in shown:
+        for step in range(done, last + 1):
+            for runner in runners:
+                runner.draw(step, rate)
+        done = last + 1
+        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.ctypes.data_as(c_void_p))
+        yield pixels
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shader", type=Path)
@@ -163,19 +180,11 @@ def main() -> None:
     scene: Scene = (scenes.read if args.shader.suffix == ".json" else scenes.read_book)(args.shader, args.assets)
 
     open_context()
-    kinds = {channel["source"]: channel["kind"] for plan in scene["passes"] for channel in plan["channels"]}
-    textures = {key: Texture(kinds[key], texels, GL.GL_RGBA8) for key, texels in scene["images"].items()}
-    textures |= {plan["name"]: blank(plan["name"], width, height) for plan in scene["passes"]}
-    pixels = np.empty((height, width, 4), np.uint8)
     times = [time.perf_counter()]
-    runners = [Runner(plan, textures, blank(plan["name"], width, height)) for plan in scene["passes"]]
-    for step in range(args.steps):
-        for runner in runners:
-            runner.draw(step)
-        GL.glReadPixels(0, 0, width, height, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.ctypes.data_as(c_void_p))
+    for step, pixels in enumerate(frames(scene, width, height, range(args.steps)), 1):
         times.append(time.perf_counter())
-    if args.png:
-        Image.fromarray(pixels[::-1, :, :3]).save(args.png)
+        if args.png and step == args.steps:
+            Image.fromarray(pixels[::-1, :, :3]).save(args.png)
     print(json.dumps({"first": times[1] - times[0], "later": (times[-1] - times[1]) / max(args.steps - 1, 1)}))
 
 

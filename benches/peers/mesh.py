@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -20,6 +21,7 @@ from llvmpipe import link, open_context  # It chooses PyOpenGL's platform, so it
 from numpy.typing import NDArray
 from OpenGL import GL
 from PIL import Image
+from scene import Pixels
 
 FPS, FRAMES = 25, 60
 VERTEX = """#version 300 es
@@ -71,6 +73,15 @@ def write_obj(path: Path, vertices: NDArray[np.float32], triangles: NDArray[np.u
         np.savetxt(file, np.repeat(triangles + 1, 2, axis=1), "f %d//%d %d//%d %d//%d")
 
 
+def write_scene(folder: Path, vertices: NDArray[np.float32], triangles: NDArray[np.uint32], antialias: bool) -> Path:
+    """The files that fragreel needs. Gives the preset."""
+    write_obj(folder / "torus.obj", vertices, triangles)
+    (folder / "torus.vert").write_text(VERTEX)
+    (folder / "torus.frag").write_text(FRAGMENT)
+    (folder / "torus.toml").write_text(PRESET.format(antialias=str(antialias).lower()))
+    return folder / "torus.toml"
+
+
 def upload(vertices: NDArray[np.float32], triangles: NDArray[np.uint32]) -> int:
     """Makes the mesh and the program current, and gives the location of the time."""
     program = link(FRAGMENT, VERTEX)
@@ -96,14 +107,12 @@ def framebuffer(size: tuple[int, int], samples: int) -> int:
     return int(name)
 
 
-def peer(size: tuple[int, int], antialias: bool, clock: int, corners: int, png: Path) -> float:
-    """The seconds a frame. The last frame is saved."""
+def frames(size: tuple[int, int], antialias: bool, clock: int, corners: int, count: int) -> Iterator[Pixels]:
     shown = framebuffer(size, 0)
     drawn = framebuffer(size, 4) if antialias else shown
     pixels = np.empty((size[1], size[0], 4), np.uint8)
     GL.glViewport(0, 0, *size)
-    ends = []
-    for frame in range(FRAMES):
+    for frame in range(count):
         GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, drawn)
         GL.glClear(GL.GL_COLOR_BUFFER_BIT | GL.GL_DEPTH_BUFFER_BIT)
         GL.glUniform1f(clock, frame / FPS)
@@ -113,9 +122,14 @@ def peer(size: tuple[int, int], antialias: bool, clock: int, corners: int, png: 
             GL.glBlitFramebuffer(0, 0, *size, 0, 0, *size, GL.GL_COLOR_BUFFER_BIT, GL.GL_NEAREST)
             GL.glBindFramebuffer(GL.GL_FRAMEBUFFER, shown)
         GL.glReadPixels(0, 0, *size, GL.GL_RGBA, GL.GL_UNSIGNED_BYTE, pixels.ctypes.data_as(ctypes.c_void_p))
-        ends.append(time.perf_counter())
-    Image.fromarray(pixels[::-1, :, :3]).save(png)
-    return (ends[-1] - ends[0]) / (FRAMES - 1)
+        yield pixels
+
+
+def peer(size: tuple[int, int], antialias: bool, clock: int, corners: int, png: Path) -> float:
+    """The seconds a frame. The last frame is saved."""
+    ends = [(time.perf_counter(), pixels) for pixels in frames(size, antialias, clock, corners, FRAMES)]
+    Image.fromarray(ends[-1][1][::-1, :, :3]).save(png)
+    return (ends[-1][0] - ends[0][0]) / (FRAMES - 1)
 
 
 def ours(command: list[str], png: Path) -> float:
@@ -147,12 +161,9 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = args.keep or Path(scratch)
         folder.mkdir(exist_ok=True)
-        write_obj(folder / "torus.obj", vertices, triangles)
-        (folder / "torus.vert").write_text(VERTEX)
-        (folder / "torus.frag").write_text(FRAGMENT)
         for antialias in (False, True):
-            preset, pictures = folder / "torus.toml", [folder / "llvmpipe.png", folder / "fragreel.png"]
-            preset.write_text(PRESET.format(antialias=str(antialias).lower()))
+            preset = write_scene(folder, vertices, triangles, antialias)
+            pictures = [folder / "llvmpipe.png", folder / "fragreel.png"]
             theirs = min(peer((width, height), antialias, clock, triangles.size, pictures[0]) for _ in range(2))
             mine = ours([args.bin, "render", str(preset), "--size", args.size], pictures[1])
             a, b = (np.asarray(Image.open(path).convert("RGB"), int) for path in pictures)

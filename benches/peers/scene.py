@@ -87,6 +87,10 @@ def stand_in(entry: dict[str, Any], assets: Path) -> Pixels:
     return np.stack(layers)
 
 
+def wrap(code: str, call: str = FLAT_CALL) -> str:
+    return f"{HEAD}{code}\nvoid peer_main() {{ vec4 peer_color = vec4(0); {call}; peer_out = peer_color; }}\n"
+
+
 def read(export: Path, assets: Path) -> Scene:
     tabs = json.loads(export.read_text())["Shader"]["renderpass"]
     common = "\n".join(tab["code"] for tab in tabs if tab["type"] == "common")
@@ -110,11 +114,8 @@ def read(export: Path, assets: Path) -> Scene:
                 Channel(unit=entry["channel"], kind=kind, source=source, filter=how["filter"], wrap=how["wrap"])
             )
         declarations = "".join(f"uniform {sampler} iChannel{unit};\n" for unit, sampler in enumerate(samplers))
-        call = CUBE_CALL if name == "cube" else FLAT_CALL
-        tail = f"void peer_main() {{ vec4 peer_color = vec4(0); {call}; peer_out = peer_color; }}"
-        scene["passes"].append(
-            Pass(name=name, code=f"{HEAD}{declarations}{common}\n{tab['code']}\n{tail}\n", channels=channels)
-        )
+        code = wrap(f"{declarations}{common}\n{tab['code']}", CUBE_CALL if name == "cube" else FLAT_CALL)
+        scene["passes"].append(Pass(name=name, code=code, channels=channels))
     return scene
 
 
