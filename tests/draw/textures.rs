@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use fragreel::draw::{Format, Shape, Texture, decode_image};
-use fragreel::frame::{Image, Size};
+use fragreel::frame::Size;
 use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 
 fn reds(texture: &Texture, level: u32, layer: u32) -> Vec<u8> {

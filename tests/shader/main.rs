@@ -5,6 +5,7 @@
 mod common;
 mod dialects;
 mod meshes;
+mod mutants;
 mod passes;
 mod textures;
 
