@@ -1,9 +1,10 @@
-# Builds a binary for each platform when a version is tagged, and attaches them to a draft release.
+# Builds a binary for each platform. For a version's tag, it attaches them to a draft release.
 name: release
 
 on:
   push:
     tags: ["v*"]
+  workflow_dispatch:
 
 permissions:
   contents: read
@@ -29,6 +30,9 @@ jobs:
       - uses: actions/checkout@v4
       - run: rustup update --no-self-update stable
       - run: cargo build --release --locked
+      - name: The tag is the program's version
+        if: github.ref_type == 'tag'
+        run: test "$("$BINARY" --version)" = "fragreel ${GITHUB_REF_NAME#v}"
       - name: The presets give their reference pictures
         run: '"$BINARY" test presets'
       - name: Pack
@@ -36,6 +40,9 @@ jobs:
           mkdir "$NAME"
           cp -r "$BINARY" README.md LICENSE-MIT LICENSE-APACHE docs presets "$NAME"
           cp fonts/LICENSE "$NAME/LICENSE-FONT"
+          cargo vendor --locked --quiet target/vendor > /dev/null
+          (cd target/vendor && find . -type f \( -iname 'licen[cs]e*' -o -iname 'copying*' -o -iname 'notice*' \) \
+            | sort | xargs tail -n +1) > "$NAME/LICENSE-DEPENDENCIES"
           tar czf "$NAME.tar.gz" "$NAME"
       - uses: actions/upload-artifact@v4
         with:
@@ -44,6 +51,7 @@ jobs:
 
   publish:
     needs: build
+    if: github.ref_type == 'tag'
     runs-on: ubuntu-latest
     permissions:
       contents: write
