@@ -23,9 +23,11 @@ fn run(code: &str, uniforms: &[u32], lanes: &[Words]) -> Vec<Words> {
     static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::open_any().unwrap());
     let text = format!(
         "#version 300 es\nprecision highp float; precision highp int; out vec4 color;
-        uniform highp sampler2D given;\n{code}
+        vec4 given_to(int lane);\n{code}
+        uniform highp sampler2D given;
+        vec4 given_to(int lane) {{ return texelFetch(given, ivec2(lane, 0), 0); }}
         void main() {{
-            uvec4 answer = run(floatBitsToUint(texelFetch(given, ivec2(gl_FragCoord.x, 0), 0)));
+            uvec4 answer = run(floatBitsToUint(given_to(int(gl_FragCoord.x))));
             color.xy = uintBitsToFloat(gl_FragCoord.y > 1. ? answer.xy : answer.zw);
         }}"
     );
@@ -61,7 +63,7 @@ fn a_whole_quotient_is_not_rounded_down() {
 #[test]
 fn flags_that_all_lanes_share_combine_rightly() {
     let code = "uvec4 run(uvec4 g) {
-        vec4 keys = vec4(texelFetch(given, ivec2(0), 0).xy, texelFetch(given, ivec2(1, 0), 0).xy);
+        vec4 keys = vec4(given_to(0).xy, given_to(1).xy);
         bool a = keys.x == 0., b = keys.y == 0., c = keys.z == 0., d = keys.w == 0., neither = !(a || b), both = a && b;
         uint sum = 0u;
         for (uint i = 0u; i < g.z; i++) {
