@@ -58,10 +58,11 @@ ROWS: dict[str, tuple[Options, str | None]] = {
         {**SHADER, "output": "out.png", "format": "sheet"},
         r"-vf scale=min(iw\,400):-1,tile=4x4 -frames:v 1 out.png",
     ),
-    "MP4": ({**SHADER, "output": "out.mp4"}, "-c:v libx264 -preset fast -crf 18 -pix_fmt yuv420p out.mp4"),
+    "MP4": ({**SHADER, "output": "out.mp4"}, "-c:v libx264 -preset veryfast -crf 16 -pix_fmt yuv420p out.mp4"),
     "WebM": (
         {**SHADER, "output": "out.webm"},
-        "-c:v libvpx-vp9 -row-mt 1 -cpu-used 4 -b:v 0 -crf 24 -pix_fmt yuv420p out.webm",
+        "-c:v libvpx-vp9 -row-mt 1 -deadline realtime -cpu-used 6 -lag-in-frames 0 -b:v 0 -crf 22 "
+        "-pix_fmt yuv420p out.webm",
     ),
     "Text": ({**SHADER, "output": "out.txt", "mode": "ascii"}, None),
     "Asciicast": ({**SHADER, "output": "out.cast", "mode": "ascii"}, None),

@@ -10,6 +10,7 @@ mod staged;
 mod stream;
 mod target;
 mod video;
+mod yuv;
 
 use std::borrow::Cow;
 use std::ops::Range;

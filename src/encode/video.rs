@@ -9,8 +9,9 @@ use std::sync::Arc;
 use rayon::prelude::*;
 
 use super::staged::{Output, Spool};
+use super::yuv::{self, Alpha};
 use super::{Clip, Finished, Format, Frame, Options, Sink, Target};
-use crate::frame::{Image, Rgba8, Size};
+use crate::frame::Size;
 use crate::{Error, Result};
 
 /// Names another program to run than the `ffmpeg` on the path.
@@ -23,7 +24,7 @@ pub(super) struct Video {
     /// Both containers need seeking, so what is bound for a pipe goes to a file first.
     spool: Option<Spool>,
     file: PathBuf,
-    alpha: bool,
+    alpha: Alpha,
     notes: Vec<String>,
 }
 
@@ -38,13 +39,17 @@ impl Video {
                 (spool.0.to_path_buf(), Some(spool))
             }
         };
-        let (size, format) = (even(clip.size), target.format());
-        let alpha = clip.transparent && format == Format::Webm;
+        let (size, format) = (yuv::even(clip.size), target.format());
+        let alpha = match (clip.transparent, format) {
+            (false, _) => Alpha::Opaque,
+            (true, Format::Webm) => Alpha::FourthPlane,
+            (true, _) => Alpha::OverBlack,
+        };
         let mut notes = Vec::new();
         if size != clip.size {
             notes.push(format!("{target} is {size}, with its last row or column repeated: video needs even sizes"));
         }
-        if clip.transparent && !alpha {
+        if alpha == Alpha::OverBlack {
             notes.push(format!("{target} has a black background: MP4 cannot be transparent, but WebM can"));
         }
         let ffmpeg = Ffmpeg::start(&arguments(format, size, clip.timeline.fps, alpha, options.quality), &file)?;
@@ -54,7 +59,7 @@ impl Video {
 
 impl Sink for Video {
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
-        let planes = frames.par_iter().map(|frame| Ok(to_yuv420(&frame.picture()?.to_image(), self.alpha)));
+        let planes = frames.par_iter().map(|frame| Ok(yuv::planes(&frame.picture()?.to_image(), self.alpha)));
         planes.collect::<Result<Vec<_>>>()?.iter().try_for_each(|planes| self.ffmpeg.feed(planes))
     }
 
@@ -69,57 +74,23 @@ impl Sink for Video {
     }
 }
 
-fn even(size: Size) -> Size {
-    Size::new(size.width.next_multiple_of(2), size.height.next_multiple_of(2))
-}
-
-fn arguments(format: Format, size: Size, fps: f64, alpha: bool, quality: f32) -> String {
+fn arguments(format: Format, size: Size, fps: f64, alpha: Alpha, quality: f32) -> String {
     const COLORS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
-    let pixels = if alpha { "yuva420p" } else { "yuv420p" };
+    let pixels = if alpha == Alpha::FourthPlane { "yuva420p" } else { "yuv420p" };
     let loss = 100.0 - quality;
-    // The default quality lands on each codec's usual "looks the same": 18 and 24. H.264's 0 plays in few places.
+    // Quick settings, with rate factors two below each codec's usual "looks the same" to make up for them.
+    // H.264's 0 plays in few places.
     let codec = match format {
-        Format::Mp4 => format!("libx264 -preset fast -crf {:.1} -movflags +faststart", 10.0 + loss * 0.4),
-        _ => format!("libvpx-vp9 -row-mt 1 -cpu-used 4 -b:v 0 -crf {:.0}", 14.0 + loss * 0.49),
+        Format::Mp4 => format!("libx264 -preset veryfast -crf {:.1} -movflags +faststart", 8.0 + loss * 0.4),
+        _ => format!(
+            "libvpx-vp9 -row-mt 1 -deadline realtime -cpu-used 6 -lag-in-frames 0 -b:v 0 -crf {:.0}",
+            12.0 + loss * 0.5
+        ),
     };
     format!(
         "-v error -y -f rawvideo -pix_fmt {pixels} -s {size} -framerate {fps} {COLORS} -i pipe:0 \
          -c:v {codec} {COLORS} -fflags +bitexact -f {format}"
     )
-}
-
-/// BT.709 in the limited range. Converted here, as ffmpeg's own default is BT.601 and rounds coarsely.
-fn to_yuv420(image: &Image, alpha: bool) -> Vec<u8> {
-    /// Each row of the matrix, times 65536.
-    const LUMA: [i32; 3] = [11_966, 40_254, 4_064];
-    const CHROMA: [[i32; 3]; 2] = [[-6_596, -22_188, 28_784], [28_784, -26_145, -2_639]];
-    let weigh = |pixel: Rgba8, weights: [i32; 3]| {
-        let sum: i32 = weights.iter().zip(pixel).map(|(weight, level)| weight * i32::from(level)).sum();
-        if alpha || pixel[3] == 255 { sum } else { sum / 255 * i32::from(pixel[3]) }
-    };
-    let (width, size) = (image.size().width as usize, even(image.size()));
-    let rows: Vec<&[Rgba8]> = image.pixels().chunks(width).collect();
-    let rows = (0..size.height as usize).map(|y| rows[y.min(rows.len() - 1)]).collect::<Vec<_>>();
-    let mut planes = Vec::with_capacity(size.area() * 5 / 2);
-    let full_plane = |planes: &mut Vec<u8>, row: &[Rgba8]| planes.extend_from_within(planes.len() - row.len() % 2..);
-    for row in &rows {
-        planes.extend(row.iter().map(|&pixel| (16 + ((weigh(pixel, LUMA) + (1 << 15)) >> 16)) as u8));
-        full_plane(&mut planes, row);
-    }
-    for weights in CHROMA {
-        for pair in rows.chunks(2) {
-            planes.extend((0..size.width as usize / 2).map(|x| {
-                let (left, right) = (2 * x, (2 * x + 1).min(width - 1));
-                let sum: i32 = pair.iter().map(|row| weigh(row[left], weights) + weigh(row[right], weights)).sum();
-                (128 + ((sum + (1 << 17)) >> 18)) as u8
-            }));
-        }
-    }
-    for row in rows.iter().filter(|_| alpha) {
-        planes.extend(row.iter().map(|pixel| pixel[3]));
-        full_plane(&mut planes, row);
-    }
-    planes
 }
 
 struct Ffmpeg {

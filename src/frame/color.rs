@@ -71,14 +71,8 @@ impl Background {
                 };
                 [over(red, behind[0]), over(green, behind[1]), over(blue, behind[2]), 255]
             }
-            Self::Transparent if alpha == 255 => [red, green, blue, alpha],
-            Self::Transparent => {
-                // Light that a canvas adds beyond its alpha needs some coverage to show in a file.
-                let alpha = alpha.max(red).max(green).max(blue);
-                let straight =
-                    |level: u8| ((u16::from(level) * 255 + u16::from(alpha / 2)) / u16::from(alpha.max(1))) as u8;
-                [straight(red), straight(green), straight(blue), alpha]
-            }
+            // Light that a canvas adds beyond its alpha needs some coverage to show in a file.
+            Self::Transparent => unpremultiply([red, green, blue, alpha.max(red).max(green).max(blue)]),
         }
     }
 }
@@ -105,4 +99,20 @@ impl fmt::Display for Background {
             Self::Transparent => out.write_str("transparent"),
         }
     }
+}
+
+#[inline]
+pub fn premultiply([red, green, blue, alpha]: Rgba8) -> Rgba8 {
+    let scaled = |level: u8| ((u16::from(level) * u16::from(alpha) + 127) / 255) as u8;
+    [scaled(red), scaled(green), scaled(blue), alpha]
+}
+
+#[inline]
+pub fn unpremultiply([red, green, blue, alpha]: Rgba8) -> Rgba8 {
+    if alpha == u8::MAX {
+        return [red, green, blue, alpha];
+    }
+    let straight =
+        |level: u8| ((u32::from(level) * 255 + u32::from(alpha) / 2) / u32::from(alpha.max(1))).min(255) as u8;
+    [straight(red), straight(green), straight(blue), alpha]
 }

@@ -4,10 +4,10 @@ use std::borrow::Cow;
 use std::sync::{Arc, OnceLock};
 
 use glam::{DVec2, Vec2};
-use tiny_skia::{BlendMode, ColorU8, FilterQuality, PixmapMut, PixmapPaint, PixmapRef, Transform};
+use tiny_skia::{BlendMode, FilterQuality, PixmapMut, PixmapPaint, PixmapRef, Transform};
 
 use super::budget::{Budget, Reservation};
-use crate::frame::{Rgba8, Size, zeroed};
+use crate::frame::{Rgba8, Size, premultiply, unpremultiply, zeroed};
 use crate::{Error, Result};
 
 /// A canvas at one instant, perhaps not yet shaded.
@@ -156,19 +156,4 @@ impl Bitmap {
     pub fn pixmap(&self) -> PixmapRef<'_> {
         pixmap(self.premultiplied(), self.size)
     }
-}
-
-#[inline]
-pub fn premultiply([red, green, blue, alpha]: Rgba8) -> Rgba8 {
-    bytemuck::cast(ColorU8::from_rgba(red, green, blue, alpha).premultiply())
-}
-
-#[inline]
-pub fn unpremultiply([red, green, blue, alpha]: Rgba8) -> Rgba8 {
-    if alpha == u8::MAX {
-        return [red, green, blue, alpha];
-    }
-    let straight =
-        |level: u8| ((u32::from(level) * 255 + u32::from(alpha) / 2) / u32::from(alpha.max(1))).min(255) as u8;
-    [straight(red), straight(green), straight(blue), alpha]
 }

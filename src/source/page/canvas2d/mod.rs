@@ -24,10 +24,10 @@ use self::style::Style;
 use super::budget::Reservation;
 use super::deferred::{Backlog, Deferred};
 use super::script::{self, Call, Fault, Method, Outcome, Reply, define, define_methods};
-use super::surface::{Activity, Alpha, Context, Picture, Surface, unpremultiply};
+use super::surface::{Activity, Alpha, Context, Picture, Surface};
 use super::tab::Tab;
 use crate::Result;
-use crate::frame::{Rgba8, Size, zeroed};
+use crate::frame::{Rgba8, Size, unpremultiply, zeroed};
 
 pub struct Canvas2d {
     surface: Surface,

@@ -9,9 +9,9 @@ use super::pass::{Blame, DEPTH_PLACE, Pass, Plane, Planes, Queue, STENCIL_PLACE}
 use super::store::{Content, Shaping, Store};
 use crate::Result;
 use crate::draw::{self, Canvas};
-use crate::frame::{Rgba8, Size};
+use crate::frame::{Rgba8, Size, premultiply};
 use crate::source::page::budget::Budget;
-use crate::source::page::surface::{Activity, Picture, Surface, premultiply};
+use crate::source::page::surface::{Activity, Picture, Surface};
 use crate::source::page::tab::Tab;
 
 /// What `getContext` was asked for.
