@@ -84,9 +84,9 @@ def preset(options: Options) -> str:
 
 
 def measure(command: list[str], options: Options, is_peer: bool = False) -> tuple[float, int]:
-    """Seconds and peak megabytes; a short run is the best of three. A peer is not charged for Python's start-up."""
+    """Seconds and peak megabytes: the best of two runs, or of three short ones. Python's start-up is free."""
     runs: list[tuple[float, int]] = []
-    while len(runs) < 3 and sum(seconds for seconds, _ in runs) < 1:
+    while len(runs) < (3 if sum(seconds for seconds, _ in runs) < 1 else 2):
         with tempfile.TemporaryDirectory() as folder:
             Path(folder, "job.toml").write_text(preset(options))
             timed = ["time", "--format=%M", "--output=peak", *command]
