@@ -33,6 +33,7 @@ GROWTH: dict[str, Options] = {"10x the frames": {"frames": 400}, "10x the pixels
 SHADER: Options = {"input": f"{ROOT}/benches/shaders/waves.glsl", "output": "out.gif", "fps": FPS}
 RAW: Options = {**SHADER, "output": "-", "format": "raw"}
 PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse"
+VP9 = "libvpx-vp9 -row-mt 1 -deadline realtime -cpu-used 6 -lag-in-frames 0 -b:v 0 -crf 22"
 # Each has its job, and what the peer's frames are given to: ffmpeg with these arguments, or nothing if they are empty.
 # None stands where there is no peer.
 ROWS: dict[str, tuple[Options, str | None]] = {
@@ -59,11 +60,7 @@ ROWS: dict[str, tuple[Options, str | None]] = {
         r"-vf scale=min(iw\,400):-1,tile=4x4 -frames:v 1 out.png",
     ),
     "MP4": ({**SHADER, "output": "out.mp4"}, "-c:v libx264 -preset veryfast -crf 16 -pix_fmt yuv420p out.mp4"),
-    "WebM": (
-        {**SHADER, "output": "out.webm"},
-        "-c:v libvpx-vp9 -row-mt 1 -deadline realtime -cpu-used 6 -lag-in-frames 0 -b:v 0 -crf 22 "
-        "-pix_fmt yuv420p out.webm",
-    ),
+    "WebM": ({**SHADER, "output": "out.webm"}, f"-c:v {VP9} -pix_fmt yuv420p out.webm"),
     "Text": ({**SHADER, "output": "out.txt", "mode": "ascii"}, None),
     "Asciicast": ({**SHADER, "output": "out.cast", "mode": "ascii"}, None),
 }

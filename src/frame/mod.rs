@@ -10,8 +10,10 @@ mod timeline;
 mod units;
 
 pub use self::image::Image;
-pub use color::{Background, Rgb8, Rgba8, dequantize, linear_to_srgb, quantize, srgb_to_linear, srgb8_to_linear};
-pub(crate) use color::{premultiply, unpremultiply};
+pub use color::{
+    Background, Rgb8, Rgba8, dequantize, linear_to_srgb, premultiply, quantize, srgb_to_linear, srgb8_to_linear,
+    unpremultiply,
+};
 pub use indexed::Indexed;
 pub use lattice::Lattice;
 pub(crate) use memory::zeroed;

@@ -42,6 +42,21 @@ fn video_is_tagged_bt709_and_keeps_flat_colors_at_an_odd_size() {
 }
 
 #[test]
+fn transparency_is_kept_in_webm_and_black_in_mp4() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("render rotating --size 64x64 --frames 3 --background transparent -o a.mp4 -o a.webm");
+    // ffmpeg's own VP9 decoder drops alpha.
+    for (input, corner) in [("-c:v libvpx-vp9 -i a.webm", [0; 4]), ("-i a.mp4", [0, 0, 0, 255])] {
+        let pixels = tool(&sandbox, &format!("ffmpeg -v error {input} -pix_fmt rgba -f rawvideo -")).stdout;
+        assert_eq!(pixels.len(), 64 * 64 * 4 * 3);
+        for frame in pixels.chunks(64 * 64 * 4) {
+            assert!(frame.iter().zip(corner).all(|(shown, wanted)| shown.abs_diff(wanted) <= 6), "{input}");
+            assert!(frame[4 * (64 * 32 + 32) + 3] >= 253, "{input}");
+        }
+    }
+}
+
+#[test]
 fn a_missing_ffmpeg_is_explained() {
     let sandbox = Sandbox::new();
     let run = Run::from(sandbox.command("render rotating -o a.mp4").env("PATH", sandbox.path("")).output().unwrap());
