@@ -11,7 +11,7 @@ use rayon::prelude::*;
 use super::timing::DEFAULT_FPS;
 use super::{Exported, Job, Length};
 use crate::compare::{numbered_frames, read_image};
-use crate::frame::{Background, Lattice, Moment, Rgba8, Size};
+use crate::frame::{Background, Lattice, Moment, Rgba8, Size, premultiply};
 use crate::source::{Files, Host, Info, Source};
 use crate::{Error, Result};
 
@@ -81,9 +81,7 @@ impl Source for Frames {
         let number = Moment { fps: self.fps, ..moment }.frame_number().rem_euclid(self.files.len() as i64);
         let mut image = read_image(&self.files[number as usize])?;
         if !self.info.opaque {
-            for [color @ .., alpha] in image.pixels_mut() {
-                *color = color.map(|level| ((u16::from(level) * u16::from(*alpha) + 127) / 255) as u8);
-            }
+            image.pixels_mut().iter_mut().for_each(|pixel| *pixel = premultiply(*pixel));
         }
         let (from, to) = (image.size(), lattice.samples);
         if from == to {
