@@ -18,7 +18,16 @@ FLAGS = [
     "--enable-unsafe-swiftshader",
     "--disable-gpu-watchdog",
 ]
-OFFLINE = ["--disable-background-networking", "--disable-component-update", "--host-resolver-rules=MAP * ~NOTFOUND"]
+OFFLINE = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
+
+
+def command(profile: str, timeout: int, *arguments: str) -> list[str]:
+    """`timeout` ends the browser's helper processes as well."""
+    return ["timeout", str(timeout), "chromium", *FLAGS, *OFFLINE, f"--user-data-dir={profile}", *arguments]
 
 
 def title_of(html: str, timeout: int) -> str:
@@ -26,9 +35,8 @@ def title_of(html: str, timeout: int) -> str:
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         page = Path(scratch) / "page.html"
         page.write_text(html)
-        # `timeout` ends the browser's helper processes as well.
-        command = ["timeout", str(timeout), "chromium", *FLAGS, *OFFLINE, f"--user-data-dir={scratch}", "--dump-dom"]
-        shown = subprocess.run([*command, page.as_uri()], capture_output=True, check=False).stdout
+        dump = command(scratch, timeout, "--dump-dom", page.as_uri())
+        shown = subprocess.run(dump, capture_output=True, check=False).stdout
     title = re.search(rb"<title>([\w+/=]+)</title>", shown)
     if not title:
         raise subprocess.SubprocessError("Chromium gave no result")
