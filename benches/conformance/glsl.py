@@ -14,6 +14,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import textwrap
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -23,7 +24,7 @@ from pathlib import Path
 TOPICS = """arrays conditionals constant_expressions constants conversions functions indexing large_constant_arrays loops
     preprocessor scoping switch swizzle_math_operations swizzles""".split()  # noqa: SIM905
 CASE = re.compile(r"^\s*case\s+(\w+)\s*$(.*?)^\s*end\s*$", re.MULTILINE | re.DOTALL)
-SOURCE = re.compile(r'^\s*both\s*""\s*(.*?)""', re.MULTILINE | re.DOTALL)
+SOURCE = re.compile(r'^\s*both\s*""\s*?\n(.*?)""', re.MULTILINE | re.DOTALL)
 VARIABLE = re.compile(r"^[\s{]*(?:values\s*{\s*)?(input|output)\s+(\w+)\s+(\w+)\s*=([^;]+);", re.MULTILINE)
 OTHER_KIND = re.compile(r"\bexpect\s+(?!pass)|\buniform\b")
 PLACEHOLDER = re.compile(r"\$\{(\w+)(?::[\w-]+)?\}")
@@ -101,7 +102,7 @@ def cases(file: Path) -> Iterator[Case]:
         ]
         has_result = any(each.is_output for each in variables) and not OTHER_KIND.search(heading)
         if source and has_result and "${OUTPUT}" in source[1]:
-            yield Case(f"{file.stem}-{number}-{name}", source[1].replace("\\\\", "\\"), variables)
+            yield Case(f"{file.stem}-{number}-{name}", textwrap.dedent(source[1]).replace("\\\\", "\\"), variables)
 
 
 def main() -> None:

@@ -2,7 +2,7 @@
 
     python3 benches/peers/formats.py PROGRAM [WORD ...]
 
-Prints the table of docs/outputs.md, or its rows that hold one of the words. Our time is the whole export of a shader.
+Prints the table of docs/performance.md, or its rows that hold one of the words. Our time is the whole export of a shader.
 ffmpeg's is for encoding alone, from raw frames in a file.
 """
 
