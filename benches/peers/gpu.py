@@ -1,15 +1,13 @@
 """Holds `--backend gpu` against the CPU's picture and against OpenGL's time, and the CPU against its own threads.
 
     gpu.py match --bin B SHADER... [-- --assets FOLDER]    the two back ends give the same picture
-    gpu.py speed --bin B --peer P SHADER...                1920x1080, read-back included; in both stages with --stages
+    gpu.py speed --bin B EXPORT.json...                    1920x1080, read-back included; in both stages with --stages
     gpu.py threads --bin B SHADER...                       from one thread to all, for raw frames and for a GIF
 
-P renders a shader with OpenGL: it takes SHADER --size --fps --frames, and ends its standard error with a line of JSON
-that has `later_frame_s`.
+OpenGL is the system's, through llvmpipe.py. sample.py gives exports of a single pass for `speed`.
 """
 
 import argparse
-import json
 import os
 import statistics
 import subprocess
@@ -22,8 +20,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from race import RATE, Contest
 
-FULL_HD = "1920x1080"
+FULL_HD = 1920, 1080
 CLIP_SECONDS = 4
 ONE_THREAD_SECONDS = 6
 RAW = ["--format", "raw", "-o", "-"]
@@ -67,13 +66,21 @@ def match(render: list[str], shaders: list[Path], folder: Path) -> bool:
 
 def clip(shader: Path, frames: int) -> list[str]:
     """However many frames it has, it spans the same time."""
-    return [str(shader), "--size", FULL_HD, "--frames", str(frames), "--fps", str(frames / CLIP_SECONDS)]
+    return [
+        str(shader),
+        "--size",
+        "x".join(map(str, FULL_HD)),
+        "--frames",
+        str(frames),
+        "--fps",
+        str(frames / CLIP_SECONDS),
+    ]
 
 
-def speed(render: list[str], shaders: list[Path], peer: str, stages: list[str]) -> bool:
+def speed(render: list[str], shaders: list[Path], folder: Path, stages: list[str]) -> bool:
     ratios = []
     for shader in shaders:
-        theirs = json.loads(run([sys.executable, peer, *clip(shader, 60)])[1].splitlines()[-1])["later_frame_s"]
+        theirs = Contest(shader, render, folder).llvmpipe(FULL_HD, CLIP_SECONDS * RATE)["later"]
         # Opening the device takes a varying half second, which a long clip has to drown.
         few, many = 20, min(max(int(8 / theirs), 100), 4000)
         report = f"{shader.stem}: OpenGL {theirs * 1e3:.2f} ms"
@@ -118,7 +125,6 @@ def main() -> None:
     parser.add_argument("task", choices=["match", "speed", "threads"])
     parser.add_argument("shaders", type=Path, nargs="+")
     parser.add_argument("--bin", required=True)
-    parser.add_argument("--peer")
     parser.add_argument("--stages", action="store_true")
     parser.add_argument("--keep", type=Path, help="leave the pictures here")
     split = sys.argv.index("--") if "--" in sys.argv else len(sys.argv)
@@ -128,7 +134,7 @@ def main() -> None:
         if args.task == "match":
             holds = match(render, args.shaders, args.keep or Path(scratch))
         elif args.task == "speed":
-            holds = speed(render, args.shaders, args.peer, ["compute", "fragment"][: 1 + args.stages])
+            holds = speed(render, args.shaders, Path(scratch), ["compute", "fragment"][: 1 + args.stages])
         else:
             holds = scaling(render, args.shaders, Path(scratch))
     sys.exit(not holds)
