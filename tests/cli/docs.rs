@@ -17,6 +17,7 @@ use std::process::Command;
 use fragreel::Job;
 use fragreel::source::Files;
 use regex_lite::Regex;
+use serde_json::Value;
 use walkdir::WalkDir;
 
 use crate::common::{PROGRAM, Run, Sandbox, assert_contains, project, words};
@@ -188,6 +189,13 @@ fn commands_are_written_for_any_shell() {
     }
 }
 
+/// Those of every table in a JSON Schema.
+fn keys(schema: &Value) -> Vec<&String> {
+    let own = schema["properties"].as_object().into_iter().flat_map(|table| table.keys());
+    let parts = schema.as_object().into_iter().flat_map(|fields| fields.values());
+    own.chain(parts.chain(schema.as_array().into_iter().flatten()).flat_map(keys)).collect()
+}
+
 #[test]
 fn every_flag_and_key_is_documented() {
     let sandbox = Sandbox::new();
@@ -200,9 +208,7 @@ fn every_flag_and_key_is_documented() {
     assert!(flags.len() > 50, "{help}");
     assert_eq!(flags.difference(&written).collect::<Vec<_>>(), [] as [&String; 0]);
 
-    let schema = sandbox.ok("schema").json();
-    let tables = schema["$defs"].as_object().unwrap().values().chain([&schema]);
-    for key in tables.filter_map(|table| table["properties"].as_object()).flat_map(|keys| keys.keys()) {
+    for key in keys(&sandbox.ok("schema").json()) {
         let spellings = [format!("`{key}`"), format!("`[{key}]`"), format!("{key} = ")];
         assert!(flags.contains(&format!("--{key}")) || spellings.iter().any(|text| manual.contains(text)), "{key}");
     }
