@@ -10,6 +10,20 @@ use crate::host::Files;
 use crate::host::staged::Output;
 use crate::{Error, Result};
 
+/// A line with a form feed, since a picture can have blank lines.
+pub(super) const FRAME_BREAK: &str = "\x0c\n";
+/// Hides the cursor, and clears the screen.
+const CAST_OPENING: &str = "\x1b[?25l\x1b[2J";
+
+/// A recording of a real terminal never starts at once.
+pub(super) fn is_our_cast(start: &[u8]) -> bool {
+    start.split_inclusive(|&byte| byte == b'\n').nth(1) == Some(event(0.0, CAST_OPENING).as_bytes())
+}
+
+fn event(seconds: f64, printed: &str) -> String {
+    format!("[{seconds:.6}, \"o\", {}]\n", json!(printed))
+}
+
 pub(super) struct Raw(Output);
 
 impl Raw {
@@ -28,7 +42,6 @@ impl Sink for Raw {
     }
 }
 
-/// A line with a form feed separates frames, since a picture can have blank lines.
 pub(super) struct Txt {
     output: Output,
     separator: &'static str,
@@ -43,7 +56,7 @@ impl Txt {
 impl Sink for Txt {
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
         for frame in frames {
-            self.output.put(std::mem::replace(&mut self.separator, "\x0c\n").as_bytes())?;
+            self.output.put(std::mem::replace(&mut self.separator, FRAME_BREAK).as_bytes())?;
             self.output.put(frame.text()?.as_bytes())?;
         }
         Ok(())
@@ -68,13 +81,12 @@ impl Cast {
         let mut output = files.create(destination.path())?;
         output.put(format!("{}\n", json!({"version": 2, "width": grid.width, "height": grid.height})).as_bytes())?;
         let mut cast = Self { output, timeline: clip.timeline, next: 0, screen: Vec::new() };
-        cast.event("\x1b[?25l\x1b[2J")?;
+        cast.event(CAST_OPENING)?;
         Ok(cast)
     }
 
     fn event(&mut self, printed: &str) -> Result<()> {
-        let seconds = self.next as f64 / self.timeline.fps;
-        self.output.put(format!("[{seconds:.6}, \"o\", {}]\n", json!(printed)).as_bytes())
+        self.output.put(event(self.next as f64 / self.timeline.fps, printed).as_bytes())
     }
 }
 

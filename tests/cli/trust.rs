@@ -263,3 +263,62 @@ fn the_shared_preset_lends_the_files_that_it_names_and_no_folder() {
     sandbox.write("class/a.frag", "#include \"../model.frag\"");
     assert_contains(&sandbox.fails(1, "batch class/a.frag --preset all.toml"), "leads outside");
 }
+
+/// Runs a preset whose output is each of these files, which must all survive.
+#[track_caller]
+fn assert_spared(sandbox: &Sandbox, names: &[&str]) {
+    for name in names {
+        let before = sandbox.read(name);
+        sandbox.write("a.toml", format!("input = 'moving'\nsize = 40\nframes = 2\noutput = '{name}'"));
+        assert_contains(&sandbox.fails(2, "render a.toml"), "not known to be fragreel's own");
+        assert!(sandbox.read(name) == before, "{name}");
+    }
+}
+
+#[test]
+fn a_preset_spares_other_peoples_animations_notes_and_recordings() {
+    let (sandbox, mut file) = (Sandbox::new(), Vec::new());
+    let mut encoder = gif::Encoder::new(&mut file, 2, 1, &[0, 0, 0, 255, 255, 255]).unwrap();
+    for pixels in [[0, 1], [1, 0]] {
+        encoder.write_frame(&gif::Frame { delay: 4, ..gif::Frame::from_indexed_pixels(2, 1, pixels, None) }).unwrap();
+    }
+    drop(encoder);
+    sandbox.write("cat.gif", file).write("notes.txt", "Marks so far\n\nAnn 90\nBob 85\n").write("photo.raw", [7; 1000]);
+    sandbox.write("demo.cast", "{\"version\": 2, \"width\": 80, \"height\": 24}\n[0.25, \"o\", \"$ \"]\n");
+    assert_spared(&sandbox, &["cat.gif", "notes.txt", "photo.raw", "demo.cast"]);
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_preset_spares_other_peoples_videos_and_replaces_those_of_earlier_versions() {
+    let sandbox = Sandbox::new();
+    let ffmpeg = |flags: &str| {
+        let line = format!("-v error -f lavfi -i testsrc=s=32x32:d=0.2 {flags}");
+        let mut command = std::process::Command::new("ffmpeg");
+        assert!(command.args(line.split(' ')).current_dir(sandbox.path("")).status().unwrap().success());
+    };
+    ffmpeg("-preset veryfast -movflags +faststart film.mp4 film.webm film.gif film.apng");
+    assert_spared(&sandbox, &["film.mp4", "film.webm", "film.gif", "film.apng"]);
+    // As version 0.1 ran it.
+    ffmpeg("-c:v libx264 -preset veryfast -movflags +faststart -fflags +bitexact old.mp4");
+    ffmpeg("-c:v libvpx-vp9 -deadline realtime -fflags +bitexact old.webm");
+    sandbox.write("a.toml", "input = 'moving'\nsize = 40\nframes = 2\noutput = ['old.mp4', 'old.webm']");
+    (0..2).for_each(|_| _ = sandbox.ok("render a.toml"));
+}
+
+#[test]
+fn a_preset_replaces_its_own_outputs_whatever_has_changed_and_gifs_that_lack_our_name() {
+    let sandbox = Sandbox::new();
+    let looks = ["frames = 1\nsize = 40", "frames = 3\nsize = 60", "frames = 1\nsize = 90\nbackground = 'transparent'"];
+    for mode in ["pixel", "ascii", "braille"] {
+        let outputs = if mode == "pixel" { "'a.gif', 'a.raw'" } else { "'a.gif', 'a.txt', 'a.cast'" };
+        for look in looks {
+            sandbox.write("a.toml", format!("input = 'moving'\nmode = '{mode}'\n{look}\noutput = [{outputs}]"));
+            sandbox.ok("render a.toml");
+            let (mut gif, comment) = (sandbox.read("a.gif"), b"\x21\xfe\x08fragreel\0");
+            let at = gif.windows(comment.len()).position(|bytes| bytes == comment).unwrap();
+            gif.drain(at..at + comment.len());
+            sandbox.write("a.gif", gif);
+        }
+    }
+}

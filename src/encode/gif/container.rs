@@ -9,6 +9,8 @@ use super::plan::Plan;
 use crate::encode::{Clip, Repeat};
 use crate::frame::Size;
 
+/// By which a file is known to be ours. Optimisers keep it.
+pub const COMMENT: &[u8] = b"fragreel";
 const INFALLIBLE: &str = "a valid frame is written to memory";
 
 pub struct Container {
@@ -82,6 +84,7 @@ impl Container {
                 Repeat::Times(plays) => gif::Repeat::Finite(plays.get() - 1),
             };
             file.set_repeat(repeat).expect(INFALLIBLE);
+            file.write_raw_extension(gif::Extension::Comment.into(), &[COMMENT]).expect(INFALLIBLE);
             file
         });
         // A delay holds 11 minutes; a longer one is split over copies of the frame.

@@ -22,6 +22,7 @@ use super::{Clip, Destination, Finished, Format, Frame, Options, Sink};
 use crate::Result;
 use crate::host::Files;
 use crate::host::staged::Output;
+pub(super) use container::COMMENT;
 use container::Container;
 use patch::{Color, MOST_COLORS, Patch};
 use plan::{Plan, Planner};

@@ -39,7 +39,7 @@ pub struct Job {
     /// What `fragreel test` compares
     #[cfg_attr(feature = "cli", arg(skip))]
     pub test: TestSettings,
-    /// The outputs may replace nothing of another format, and no still image that fragreel did not write.
+    /// The outputs may replace only what fragreel wrote, in the same format.
     /// [`Job::from_preset`] sets it where a preset says where they go
     #[cfg_attr(feature = "cli", arg(skip))]
     #[serde(skip)]
