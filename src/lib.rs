@@ -25,6 +25,7 @@ mod host;
 mod ir;
 mod media;
 pub mod source;
+mod suggestion;
 #[cfg(test)]
 mod testing;
 pub mod text;

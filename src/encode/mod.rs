@@ -210,6 +210,11 @@ pub(crate) trait Sink: Send {
     /// Takes the next frames of [`Clip::part`].
     fn write(&mut self, frames: &[Arc<Frame>]) -> Result<()>;
 
+    /// Replaces [`Clip::run`] in what it has written.
+    fn rename_run(&mut self, _run: &str) -> Result<()> {
+        Ok(())
+    }
+
     /// Its bytes so far, which may lag behind the frames. A size limit gives up early by them.
     fn written(&self) -> u64 {
         0

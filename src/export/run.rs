@@ -6,12 +6,12 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::fit::fit;
-use super::resolved::{Deliverable, Look, Resolved};
+use super::resolved::{Deliverable, Look, Resolved, Subject};
 use super::{Forms, Job, Playback, Reel};
 use crate::encode::{self, Clip, Destination, Format, Frame, Sink};
 use crate::host::paths::identity;
 use crate::host::staged::Finished;
-use crate::host::{Files, Host, overwrites_input};
+use crate::host::{Files, Host, Reporter, overwrites_input};
 use crate::source::Source;
 use crate::text::Mode;
 use crate::{Error, Result};
@@ -155,7 +155,6 @@ impl Resolved {
             picture: onlooker.is_some() || !formats().all(Format::is_text),
             text: formats().any(Format::is_text),
         };
-        // Before any frame, after which a page may have read more.
         let run = if formats().any(|it| it == Format::Sequence) { self.pixel_hash(&host.files) } else { String::new() };
         let playback = Playback::of(self.time, &self.look, original, &host.reporter)?;
         let source = playback.source();
@@ -205,10 +204,29 @@ impl Resolved {
         blankness.iter().for_each(|warning| host.reporter.warn(warning));
         onlooker.into_iter().for_each(|onlooker| onlooker.end(blankness.clone()));
 
+        self.hash_late_reads(&mut outputs, &reel, &host.files)?;
         // A page reads files as it runs.
         self.refuse_to_overwrite(&host.files)?;
         outputs.sort_by_key(|output| self.outputs.iter().position(|wanted| wanted.destination == output.destination));
         publish(outputs, host)
+    }
+
+    /// The frames' hash must cover all that a page reads in the whole clip, so a shard runs it on to the end.
+    fn hash_late_reads(&self, outputs: &mut [Output], reel: &Reel<'_>, files: &Files) -> Result<()> {
+        let reads_on = self.subject.as_ref().is_some_and(Subject::reads_on);
+        for Output { clip, sink, .. } in
+            outputs.iter_mut().filter(|it| reads_on && it.destination.format() == Format::Sequence)
+        {
+            let frames = clip.timeline.frames;
+            if clip.part.end < frames {
+                reel.stream(&Clip { part: frames - 1..frames, ..clip.clone() }, &Reporter::default(), |_| Ok(()))?;
+            }
+            let run = self.pixel_hash(files);
+            if run != clip.run {
+                sink.rename_run(&run)?;
+            }
+        }
+        Ok(())
     }
 
     /// Only the opened source says whether it is a text program, and only its frames how large they are.

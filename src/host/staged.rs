@@ -113,6 +113,12 @@ impl Stage {
         written.map_err(|cause| Error::io("write", &self.path.with_file_name(name), cause))
     }
 
+    /// What [`Self::put`] was given.
+    pub fn get(&self, name: &str) -> Result<Vec<u8>> {
+        let read = fs::read(self.path.with_extension(FOLDER_ENDING).join(name));
+        read.map_err(|cause| Error::io("write", &self.path.with_file_name(name), cause))
+    }
+
     /// Moves these files out of the hidden folder, then removes those beside it that they make stale.
     pub fn publish_folder(&self, names: impl Iterator<Item = String>, stale: &[PathBuf]) -> Result<()> {
         self.publish(|| {

@@ -191,6 +191,27 @@ fn assemble_refuses_frames_of_runs_that_differ_in_a_setting_or_a_file() {
     assert_contains(&sandbox.fails(1, "assemble f"), "frames of different runs");
 }
 
+#[cfg(feature = "page")]
+#[test]
+fn a_file_that_a_page_loads_late_counts_in_every_shard() {
+    let sandbox = Sandbox::new();
+    let script = "const g = c.getContext('2d'); setInterval(() => g.fillRect(0, 0, 8, 8), 100);
+        setTimeout(async () => g.fillStyle = await (await fetch('ink.txt')).text(), 2500);";
+    sandbox.write("a.html", format!("<canvas id=c width=8 height=8></canvas><script>{script}</script>"));
+    let render = |flags: &str| sandbox.ok(&format!("render a.html --fps 1 --frames 6 {flags}"));
+    sandbox.write("ink.txt", "red");
+    render("-o whole/");
+    (1..=3).for_each(|shard| _ = render(&format!("--shard {shard}/3 -o f/")));
+    for name in sandbox.list("whole") {
+        assert!(sandbox.read(&format!("whole/{name}")) == sandbox.read(&format!("f/{name}")), "{name}");
+    }
+    assert_eq!(sandbox.image("f/frame_0005.png")[(0, 0)].0, [255, 0, 0, 255]);
+    sandbox.ok("assemble f");
+    sandbox.write("ink.txt", "blue");
+    render("--shard 3/3 -o f/");
+    assert_contains(&sandbox.fails(1, "assemble f"), "frames of different runs");
+}
+
 #[test]
 fn frames_have_the_same_bytes_wherever_and_however_their_files_are_saved() {
     let sandbox = Sandbox::new();

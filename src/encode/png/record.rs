@@ -23,12 +23,15 @@ impl ClipRecord {
         Self { fps, frames, transparent: clip.transparent, run: clip.run.clone() }
     }
 
-    /// `png` is one of ours.
+    /// `png` is one of ours. Any record that it has is replaced.
     pub(super) fn add_to(&self, png: &mut Vec<u8>) {
         let mut own = Vec::new();
         chunk(&mut own, b"tEXt", &[KEYWORD, &serde_json::to_vec(self).expect("it is plain data")]);
-        let place = HEADER_END + split_chunk(&png[HEADER_END..]).map_or(0, |(_, data, _)| data.len() + 12);
-        png.splice(place..place, own);
+        let after =
+            |at: usize| png.get(at..).and_then(split_chunk).map_or(png.len(), |(.., rest)| png.len() - rest.len());
+        let place = after(HEADER_END);
+        let earlier = place..if Self::read(png).is_some() { after(place) } else { place };
+        png.splice(earlier, own);
     }
 
     pub fn read(png: &[u8]) -> Option<Self> {

@@ -139,6 +139,16 @@ impl Sink for Sequence {
         Ok(())
     }
 
+    fn rename_run(&mut self, run: &str) -> Result<()> {
+        self.record.run = run.to_owned();
+        self.written.clone().into_par_iter().try_for_each(|frame| {
+            let name = self.names.name(frame);
+            let mut png = self.stage.get(&name)?;
+            self.record.add_to(&mut png);
+            self.stage.put(&name, &png)
+        })
+    }
+
     fn finish(self: Box<Self>) -> Result<Finished> {
         let stale = self.stale()?;
         Ok(Finished::new(self.bytes, move || {

@@ -6,7 +6,7 @@ use super::Resolved;
 use crate::host::Files;
 
 impl Resolved {
-    /// Of its settings and of what `files` has read in opening it. No path, build or shard has a part in it.
+    /// Of its settings and of what `files` has read for it. No path, build or shard has a part in it.
     pub fn pixel_hash(&self, files: &Files) -> String {
         let stand_in = |path: &Path| PathBuf::from(content_hash(path, files).unwrap_or_default());
         let (mut subject, mut look) = (self.subject.clone(), self.look.clone());

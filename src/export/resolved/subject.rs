@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use crate::export::spelling::nearest;
 use crate::export::{Input, Job, Named};
 use crate::frame::Background;
 use crate::host::paths::located;
 use crate::host::portable;
 use crate::source::{Backend, Host, Options, Source, Track, builtin, shader};
+use crate::suggestion::among_choices;
 use crate::text::Mode;
 use crate::{Error, Result};
 
@@ -111,6 +111,15 @@ impl Subject {
         }
     }
 
+    /// Whether it may read more files as it runs.
+    pub fn reads_on(&self) -> bool {
+        match self {
+            #[cfg(feature = "page")]
+            Self::Page { .. } => true,
+            _ => false,
+        }
+    }
+
     /// Reads and compiles it.
     pub fn open(&self, host: &Host) -> Result<Box<dyn Source>> {
         let note_cpu = |wants_gpu: bool| {
@@ -207,7 +216,7 @@ fn refuse_non_file(path: &Path) -> Result<()> {
         return Ok(());
     }
     let error = Error::failed(format!("`{}` is neither a file nor a built-in scene", path.display()));
-    Err(match nearest(&path.to_string_lossy(), builtin::SCENES.iter().map(|scene| scene.name)) {
+    Err(match among_choices(&path.to_string_lossy(), builtin::SCENES.iter().map(|scene| scene.name)) {
         Some(name) => error.hint(format!("did you mean `{name}`?")),
         None => error.hint("`fragreel list` shows the scenes"),
     })
