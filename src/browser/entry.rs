@@ -5,17 +5,12 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
-use crate::host::paths::{folder_of, is_in_library, is_under, resolved};
+use crate::host::paths::{folder_of, is_aside, is_in_library, is_under, resolved};
 use crate::host::{Files, Host, kinds};
 use crate::{Error, Result};
 
 /// Far above any sketch, and below the libraries that lie beside one.
 const LARGEST_SKETCH: u64 = 300_000;
-/// Folders that hold the work only where nothing else does.
-const ASIDES: &[&str] = &[
-    "example", "examples", "demo", "demos", "sample", "samples", "doc", "docs", "test", "tests", "coverage", "old",
-    "backup", "template", "starter",
-];
 /// A build may be older than its sources.
 const BUILDS: &[&str] = &["dist", "build"];
 
@@ -51,7 +46,7 @@ pub fn entries_in(folder: &Path, files: &Files) -> Result<Vec<PathBuf>> {
     ranked.sort_by_cached_key(|(promise, path)| {
         let (path, stem) = (inside(path), path.file_stem().unwrap_or_default().to_ascii_lowercase());
         let is_usual = stem == "index" || stem == "sketch";
-        let place = (is_under(&path, ASIDES), *promise, is_under(&path, BUILDS), path.components().count());
+        let place = (is_aside(&path), *promise, is_under(&path, BUILDS), path.components().count());
         (*promise == Promise::None, place, !is_usual)
     });
     Ok(ranked.into_iter().map(|(_, path)| path).collect())

@@ -108,6 +108,15 @@ pub fn is_under(path: &Path, folders: &[&str]) -> bool {
     folder_of(path).iter().any(|name| folders.iter().any(|folder| name.eq_ignore_ascii_case(folder)))
 }
 
+/// Whether it lies in a folder that holds the work only where nothing else does.
+pub fn is_aside(path: &Path) -> bool {
+    const ASIDES: &[&str] = &[
+        "example", "examples", "demo", "demos", "sample", "samples", "doc", "docs", "test", "tests", "coverage", "old",
+        "backup", "template", "starter",
+    ];
+    is_under(path, ASIDES)
+}
+
 pub fn is_in_library(path: &Path) -> bool {
     /// Folders of other people's code, whose examples are not the work.
     const LIBRARIES: &[&str] = &[

@@ -195,6 +195,34 @@ fn the_entry_that_was_taken_is_named_and_a_pattern_chooses_another() {
 }
 
 #[test]
+fn a_page_that_draws_nothing_gives_way_to_the_work_but_not_to_an_example() {
+    let sandbox = Sandbox::new();
+    let (unused, flat) = (page(""), page("c.getContext('2d').fillRect(0, 0, 32, 16)"));
+    let files = [
+        ("many/index.html", "<script src=menu.js></script>"),
+        ("many/menu.js", ""),
+        ("many/hw0/index.html", &unused),
+        ("many/hw1/index.html", &flat),
+        ("many/hw2/index.html", &page(SLIDING)),
+        ("idle/index.html", &flat),
+        ("idle/notes/index.html", &unused),
+        ("idle/examples/index.html", &page(SLIDING)),
+        ("broken/index.html", &page("oops()")),
+        ("broken/earlier/index.html", &page(SLIDING)),
+    ];
+    files.iter().for_each(|(name, text)| _ = sandbox.write(&format!("class/{name}"), text));
+    for skipped in [0, 3] {
+        assert_eq!(sandbox.run(&format!("{MARK} --json")).json()["skipped"], skipped);
+    }
+    let marks = mark(&sandbox, MARK);
+    assert_verdicts(&marks, &[("many", "moving", ""), ("idle", "blank", ""), ("broken", "error", "oops")]);
+    assert_eq!([&marks["many"]["entry"], &marks["idle"]["entry"]], ["hw2/index.html", "index.html"]);
+    assert_contains(&marks["many"]["warnings"].to_string(), "nothing is drawn by index.html, hw0/index.html, hw1/");
+    sandbox.write("class/many/hw1/index.html", page(SQUARE));
+    assert_eq!(mark(&sandbox, MARK)["many"]["entry"], "hw1/index.html");
+}
+
+#[test]
 fn a_submission_reaches_nothing_but_its_own_files() {
     let sandbox = Sandbox::new();
     sandbox

@@ -39,16 +39,16 @@ impl Marking<'_> {
         }
         let suffix = self.shard.map(|shard| format!("-{}", shard.index())).unwrap_or_default();
         let places = Places::claim(&class.output, &suffix)?;
-        let submissions = self.prepare(&class, &pool)?;
+        let mut submissions = self.prepare(&class, &pool)?;
 
         // First, so that a slip in it is not found only after the whole class has run.
         let folder = class.output.join(format!("_reference{suffix}"));
-        let reference = self.reference.map(|path| class.prepare_reference(path, &folder));
-        let model = run(reference.as_slice(), &pool).pop();
+        let mut reference = self.reference.map(|path| class.prepare_reference(path, &folder));
+        let model = run(reference.as_mut_slice(), &class, &pool).pop();
         if let Some(error) = model.as_ref().and_then(|row| row.outcome.error.as_ref()) {
             return Err(Error::failed("the reference cannot be rendered").hint(error));
         }
-        let rows = run(&submissions, &pool);
+        let rows = run(&mut submissions, &class, &pool);
         let results = submissions.iter().zip(rows.iter().map(|row| &row.outcome)).collect();
         let marks = Marks::new(results, reference.as_ref().zip(model.as_ref().map(|row| &row.outcome)));
         marks.write(&places)?;
@@ -78,14 +78,32 @@ impl Marking<'_> {
     }
 }
 
-fn run(submissions: &[Prepared], pool: &Pool<'_>) -> Vec<Row> {
+/// Runs each, and then the next candidate of each that drew nothing, until none is left.
+fn run(submissions: &mut [Prepared], class: &Class<'_>, pool: &Pool<'_>) -> Vec<Row> {
+    let mut rows = Vec::from_iter(submissions.iter().map(|_| Row::default()));
+    let mut pending = Vec::from_iter(submissions.iter_mut().zip(&mut rows));
+    while !pending.is_empty() {
+        for (submission, _) in &mut pending {
+            while submission.has_rivals()
+                && pool.foresee(&assign(submission, pool)).is_some_and(|it| Verdict::is_blank(&it))
+            {
+                class.pass_over(submission);
+            }
+        }
+        let ran = pool.run(&Vec::from_iter(pending.iter().map(|(submission, _)| assign(submission, pool))));
+        for ((_, row), Row { outcome, time }) in pending.iter_mut().zip(ran) {
+            **row = Row { outcome, time: row.time + time };
+        }
+        pending.retain(|(submission, row)| submission.has_rivals() && Verdict::is_blank(&row.outcome));
+        pending.iter_mut().for_each(|(submission, _)| class.pass_over(submission));
+    }
+    rows
+}
+
+fn assign<'a>(submission: &'a Prepared, pool: &Pool<'_>) -> Assignment<'a> {
     let seconds = pool.timeout.unwrap_or(DEFAULT_TIMEOUT).as_secs_f64();
-    let assignments = submissions.iter().map(|Prepared { name, folder, entry, .. }| Assignment {
-        name: name.clone(),
-        entry,
-        viewing: Some(Viewing { folder: folder.clone(), seconds }),
-    });
-    pool.run(&Vec::from_iter(assignments))
+    let viewing = Viewing { folder: submission.folder.clone(), entry: submission.taken(), seconds };
+    Assignment { name: submission.name.clone(), entry: &submission.entry, viewing: Some(viewing) }
 }
 
 fn report(marks: &[Mark<'_>], rows: &[Row], places: &Places, console: &Console) -> Result<Ending> {
@@ -101,7 +119,7 @@ fn report(marks: &[Mark<'_>], rows: &[Row], places: &Places, console: &Console) 
             "verdict": mark.verdict,
             "reason": mark.reason,
             "student": mark.submission.student,
-            "entry": mark.submission.taken,
+            "entry": mark.submission.taken(),
             "identical_to": mark.identical_to,
             "difference": mark.difference,
             "warnings": mark.warnings,

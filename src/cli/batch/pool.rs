@@ -19,6 +19,7 @@ pub struct Assignment<'a> {
 }
 
 /// A line of the closing table.
+#[derive(Default)]
 pub struct Row {
     pub outcome: Outcome,
     /// Zero if it was not run.
@@ -58,13 +59,20 @@ impl Pool<'_> {
         rows
     }
 
+    /// What an earlier run says would become of it.
+    pub fn foresee(&self, assignment: &Assignment<'_>) -> Option<Outcome> {
+        let order = assignment.entry.order(assignment.viewing.clone(), false).ok().filter(|_| !self.force)?;
+        self.stamps.foreseen(&order).filter(|outcome| !self.could_mend(outcome))
+    }
+
+    fn could_mend(&self, outcome: &Outcome) -> bool {
+        self.console.consent().is_given() && outcome.lacked_a_download()
+    }
+
     fn known(&self, assignment: &Assignment<'_>) -> Option<Outcome> {
         let outcome = match assignment.entry.order(assignment.viewing.clone(), false) {
             Ok(_) if self.force => return None,
-            Ok(order) => {
-                let may_download = self.console.consent().is_given();
-                self.stamps.up_to_date(&order).filter(|outcome| !(may_download && outcome.lacked_a_download()))?
-            }
+            Ok(order) => self.stamps.up_to_date(&order).filter(|outcome| !self.could_mend(outcome))?,
             Err(error) => Outcome::failed(&error),
         };
         outcome.warnings.iter().for_each(|text| self.show(assignment, Message::Warning(text)));

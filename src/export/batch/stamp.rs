@@ -39,17 +39,26 @@ impl Stamps {
 
     /// The earlier outcome, if the job, the program, the files that it read and its outputs are all as they were.
     pub fn up_to_date(&self, order: &Order) -> Option<Outcome> {
-        let stamp: Stamp = serde_json::from_slice(&Files::default().read(&self.location(&order.job)).ok()?).ok()?;
+        let stamp =
+            self.holding(order).filter(|it| it.written.is_some() && it.written == written(order, &it.outcome))?;
+        let status = if stamp.outcome.status == Status::Failed { Status::Failed } else { Status::Skipped };
+        Some(Outcome { status, ..stamp.outcome })
+    }
+
+    /// What would become of it, though its outputs may have been replaced since.
+    pub fn foreseen(&self, order: &Order) -> Option<Outcome> {
+        self.holding(order).map(|stamp| stamp.outcome)
+    }
+
+    fn holding(&self, order: &Order) -> Option<Stamp> {
+        let stamp: Stamp = serde_json::from_slice(&Files::default().read(&self.location(order)).ok()?).ok()?;
         let seconds = order.viewing.as_ref().map_or(f64::INFINITY, |viewing| viewing.seconds);
         let gate = Files::within(&order.reach);
-        let holds = Some(stamp.fingerprint) == self.fingerprint(order)
-            && stamp.written.is_some()
-            && stamp.written == written(order, &stamp.outcome)
-            && stamp.overtime.is_none_or(|(had, files)| seconds <= had && files == self.all_files(order))
+        let holds = self.fingerprint(order).is_some_and(|now| now == stamp.fingerprint)
+            && stamp.overtime.as_ref().is_none_or(|(had, files)| seconds <= *had && *files == self.all_files(order))
             && stamp.outcome.inputs().all(|input| gate.admit(input).is_ok())
             && stamp.outcome.read.iter().all(|file| self.inputs.hash(&file.path) == file.hash);
-        let status = if stamp.outcome.status == Status::Failed { Status::Failed } else { Status::Skipped };
-        holds.then_some(Outcome { status, ..stamp.outcome })
+        holds.then_some(stamp)
     }
 
     /// A failure is kept only for a submission, where it is the verdict, and only if it is the submission's own.
@@ -62,12 +71,14 @@ impl Stamps {
         let overtime = timed_out.map(|viewing| (viewing.seconds, self.all_files(order)));
         let fingerprint = self.fingerprint(order).unwrap_or_default();
         let stamp = Stamp { fingerprint, outcome: outcome.clone(), written: written(order, outcome), overtime };
-        Files::default().write(&self.location(&order.job), &serde_json::to_vec(&stamp).expect("a stamp is plain data"))
+        Files::default().write(&self.location(order), &serde_json::to_vec(&stamp).expect("a stamp is plain data"))
     }
 
-    /// A file for each job, so that shards on many machines never write the same one.
-    fn location(&self, job: &Resolved) -> PathBuf {
-        self.folder.join(digest(&Vec::from_iter(job.outputs.iter().map(|output| &output.destination))))
+    /// A file for each job, so that shards on many machines never write the same one. A submission's candidates share
+    /// their outputs.
+    fn location(&self, Order { job, viewing, .. }: &Order) -> PathBuf {
+        let candidate = viewing.as_ref().map(|viewing| &viewing.entry);
+        self.folder.join(digest(&(Vec::from_iter(job.outputs.iter().map(|output| &output.destination)), candidate)))
     }
 
     fn fingerprint(&self, Order { job, reach, viewing, .. }: &Order) -> Option<String> {

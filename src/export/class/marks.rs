@@ -70,8 +70,8 @@ impl Places {
 impl<'a> Mark<'a> {
     fn new((submission, outcome): (&'a Prepared, &'a Outcome)) -> Self {
         let (verdict, reason) = Verdict::of(outcome);
-        let warnings = submission.remarks.iter().chain(&outcome.warnings).filter(|warning| **warning != reason);
-        let warnings = warnings.map(|warning| submission.localize(warning)).collect();
+        let warnings = submission.remarks().chain(outcome.warnings.clone()).filter(|warning| *warning != reason);
+        let warnings = warnings.map(|warning| submission.localize(&warning)).collect();
         let reason = submission.localize(reason.lines().next().unwrap_or_default());
         Self { submission, outcome, verdict, reason, warnings, identical_to: Vec::new(), difference: None }
     }
@@ -187,7 +187,7 @@ impl<'a> Marks<'a> {
                 mark.verdict.name(),
                 &mark.reason,
                 mark.submission.student.as_deref().unwrap_or_default(),
-                mark.submission.taken.as_deref().unwrap_or_default(),
+                &mark.submission.taken().unwrap_or_default(),
                 mark.output().unwrap_or_default(),
                 &mark.identical_to.join(", "),
                 &mark.difference.map(|percent| format!("{percent:.1}")).unwrap_or_default(),

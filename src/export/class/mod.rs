@@ -1,7 +1,9 @@
 //! A class's submissions as a batch: finding each student's work, running it confined, and giving it a verdict.
 
 mod archive;
+mod choice;
 mod entry;
+mod gathering;
 mod marks;
 mod review;
 mod roster;

@@ -29,6 +29,8 @@ pub struct Viewing {
     /// Its own folder of the output.
     #[serde(with = "portable")]
     pub folder: PathBuf,
+    /// The file that is run, from the top of the submission.
+    pub entry: Option<String>,
     /// After which it is killed.
     pub seconds: f64,
 }

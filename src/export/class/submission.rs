@@ -1,18 +1,20 @@
 //! From a student's files to a confined job.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::Viewing;
-use super::archive::{Allowance, is_zip, unpack};
+use super::archive::{Allowance, is_zip};
+use super::choice::{Choice, some};
 use super::entry::{EntryPattern, candidates, tabs_beside};
-use super::roster::{Part, Submission, name_of, source_text};
+use super::gathering::gather;
+use super::roster::{Part, Submission, name_of};
 use crate::encode::Format;
 use crate::export::batch::{Entry, Terms};
 use crate::export::resolved::digest;
 use crate::export::{Input, Job, Task};
-use crate::host::paths::{folder_of, is_hidden, resolved};
-use crate::host::{Files, Reach, kinds, unpacked};
+use crate::host::paths::{folder_of, resolved};
+use crate::host::{Files, Reach, kinds};
 use crate::{Error, Result};
 
 /// Zips within zips, in one submission.
@@ -32,10 +34,27 @@ pub struct Prepared {
     /// Its own folder of the output.
     pub folder: PathBuf,
     pub entry: Entry,
+    /// None if nothing in it can be run.
+    choice: Option<Choice>,
+    /// Of unpacking it.
+    remarks: Vec<String>,
+}
+
+impl Prepared {
     /// The file that is run, from the top of the submission.
-    pub taken: Option<String>,
+    pub fn taken(&self) -> Option<String> {
+        self.choice.as_ref().map(Choice::name)
+    }
+
     /// Of unpacking it and choosing its entry.
-    pub remarks: Vec<String>,
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        self.remarks.iter().cloned().chain(self.choice.as_ref().and_then(Choice::remark))
+    }
+
+    /// Whether [`Class::pass_over`] has another file to try.
+    pub fn has_rivals(&self) -> bool {
+        self.choice.as_ref().is_some_and(Choice::is_open)
+    }
 }
 
 impl<'a> Class<'a> {
@@ -74,31 +93,24 @@ impl<'a> Class<'a> {
 
     pub fn prepare(&self, submission: &Submission, folder: &Path) -> Prepared {
         let mut remarks = Vec::new();
-        let (entry, taken) = match self.find(submission, folder, &mut remarks) {
-            Ok((home, found)) => {
-                let inside = |path: &PathBuf| match path.strip_prefix(&home) {
-                    Ok(inside) if inside != Path::new("") => inside.to_string_lossy().replace('\\', "/"),
-                    _ => name_of(path),
-                };
-                remarks.extend(choice(&Vec::from_iter(found.iter().map(inside))));
-                (self.entry(&found[0], self.reach(&home, folder), folder), Some(inside(&found[0])))
-            }
+        let (entry, choice) = match self.find(submission, folder, &mut remarks) {
+            Ok(choice) => (self.entry(choice.path(), self.reach(&choice.home, folder), folder), Some(choice)),
             Err(error) => {
                 let origin = submission.parts[0].path.clone();
-                (
-                    Entry {
-                        reach: self.reach(&origin, folder),
-                        origin,
-                        task: Err(error),
-                        presets: Vec::new(),
-                        guests: Vec::new(),
-                    },
-                    None,
-                )
+                let reach = self.reach(&origin, folder);
+                (Entry { reach, origin, task: Err(error), presets: Vec::new(), guests: Vec::new() }, None)
             }
         };
         let (name, student) = (submission.name.clone(), submission.student.clone());
-        Prepared { name, student, folder: folder.to_owned(), entry, taken, remarks }
+        Prepared { name, student, folder: folder.to_owned(), entry, choice, remarks }
+    }
+
+    /// For one whose entry draws nothing: takes its next candidate, or after the last goes back to the likeliest.
+    pub fn pass_over(&self, Prepared { choice, entry, folder, .. }: &mut Prepared) {
+        if let Some(choice) = choice {
+            choice.pass_over();
+            *entry = self.entry(choice.path(), entry.reach.clone(), folder);
+        }
     }
 
     /// The model solution is the user's own, so it reads as a file that is named in any batch does.
@@ -109,13 +121,14 @@ impl<'a> Class<'a> {
         }
         let home = folder_of(path);
         let reach = Reach { borrows_around: Some(home.to_owned()), ..self.reach(home, folder) };
-        let (entry, taken) = (self.entry(path, reach, folder), Some(name_of(path)));
+        let (entry, choice) =
+            (self.entry(path, reach, folder), Some(Choice::new(home.to_owned(), vec![path.to_owned()])));
         Prepared {
             name: "reference".to_owned(),
             student: None,
             folder: folder.to_owned(),
             entry,
-            taken,
+            choice,
             remarks: vec![],
         }
     }
@@ -125,13 +138,7 @@ impl<'a> Class<'a> {
         Reach { home: home.to_owned(), borrows_around: None, readable, writable: vec![folder.to_owned()] }
     }
 
-    /// The folder or lone file that holds all of the submission, and the candidates in it.
-    fn find(
-        &self,
-        submission: &Submission,
-        folder: &Path,
-        remarks: &mut Vec<String>,
-    ) -> Result<(PathBuf, Vec<PathBuf>)> {
+    fn find(&self, submission: &Submission, folder: &Path, remarks: &mut Vec<String>) -> Result<Choice> {
         let is_lent = |path: &Path| self.terms.readable().iter().any(|lent| resolved(path).starts_with(resolved(lent)));
         if let Some(link) = submission.parts.iter().find(|part| part.path.is_symlink() && !is_lent(&part.path)) {
             return Err(Error::failed(format!("{} is a link, which could lead anywhere", name_of(&link.path)))
@@ -153,7 +160,7 @@ impl<'a> Class<'a> {
             let files = Files::within(&self.reach(&home, folder));
             let found = candidates(&home, self.wanted.as_ref().map(|(pattern, _)| pattern), &files)?;
             if !found.is_empty() {
-                return Ok((home, found));
+                return Ok(Choice::new(home, found));
             }
             let all = files.walk(&home)?;
             let zips = all.iter().filter(|file| is_zip(file) && file.is_file() && !file.is_symlink());
@@ -161,7 +168,7 @@ impl<'a> Class<'a> {
             if zips.is_empty() {
                 // It will draw nothing, which is the truer verdict.
                 if let Some(page) = all.iter().find(|file| kinds::PAGE.holds(file) && self.wanted.is_none()) {
-                    return Ok((home, vec![page.clone()]));
+                    return Ok(Choice::new(home, vec![page.clone()]));
                 }
                 return Err(self.nothing_among(&all));
             }
@@ -230,67 +237,4 @@ impl<'a> Class<'a> {
         }
         entry
     }
-}
-
-/// Copies loose files under their own names, and unpacks zips, into `home`.
-fn gather(parts: &[Part], home: &Path, allowance: &mut Allowance) -> Result<Vec<String>> {
-    let (files, mut sources) = (Files::default(), Vec::new());
-    for Part { path, name } in parts {
-        let inner = if path.is_dir() { files.walk(path)? } else { vec![path.clone()] };
-        for file in inner.into_iter().filter(|file| file == path || !file.is_symlink()).filter(|file| file.is_file()) {
-            sources.push((
-                PathBuf::from_iter(Path::new(name).join(file.strip_prefix(path).unwrap_or(&file)).iter()),
-                file,
-            ));
-        }
-    }
-    let fingerprint =
-        digest(&Vec::from_iter(sources.iter().map(|(name, file)| (name.to_string_lossy(), files.hash(file)))));
-    let has_one_zip = sources.iter().filter(|(name, _)| is_zip(name)).count() == 1;
-    unpacked::refresh(home, &fingerprint, |into| {
-        let (mut remarks, texts) =
-            (Vec::new(), String::from_iter(sources.iter().filter_map(|(_, file)| source_text(file))));
-        for (name, file) in sources.iter().filter(|(name, _)| !is_hidden(name)) {
-            if is_zip(name) {
-                let under = if has_one_zip { PathBuf::new() } else { name.with_extension("") };
-                remarks.extend(unpack(file, into, &under, allowance)?);
-                continue;
-            }
-            for name in [name.clone()].into_iter().chain(names_asked_for(name, &sources, &texts)) {
-                into.put(&name, files.open(file)?, u64::MAX).map_err(|cause| Error::io("copy", file, cause))?;
-            }
-        }
-        Ok(remarks)
-    })
-}
-
-/// The other paths by which `texts` ask for a loose file. Canvas keeps no folders, and calls a file that is handed in
-/// again `sketch-1.js`, while the page still asks for `js/sketch.js`.
-fn names_asked_for(name: &Path, sources: &[(PathBuf, PathBuf)], texts: &str) -> BTreeSet<PathBuf> {
-    let first_name = || {
-        let (stem, number) = name.file_stem()?.to_str()?.rsplit_once('-')?;
-        number.parse::<u16>().ok().and(Some(Path::new(stem).with_added_extension(name.extension()?)))
-    };
-    let is_loose = name.iter().count() == 1 && !kinds::PAGE.holds(name);
-    let is_in_path = |letter: char| letter.is_alphanumeric() || "_-./".contains(letter);
-    let mut asked = BTreeSet::new();
-    for own in [Some(name.to_owned()), first_name()].into_iter().flatten().filter(|_| is_loose) {
-        for (at, found) in texts.match_indices(&*own.to_string_lossy()) {
-            let path = Path::new(&texts[texts[..at].trim_end_matches(is_in_path).len()..at + found.len()]);
-            asked.extend((path.ends_with(&own) && path.is_relative() && !is_hidden(path)).then(|| path.to_owned()));
-        }
-    }
-    let plain = asked.into_iter().map(|path| PathBuf::from_iter(path.iter().filter(|part| *part != ".")));
-    plain.filter(|path| sources.iter().all(|(other, _)| other != path)).take(8).collect()
-}
-
-fn choice(found: &[String]) -> Option<String> {
-    let (taken, others) = found.split_first().filter(|(_, others)| !others.is_empty())?;
-    Some(format!("took {taken}, rather than {} (--entry chooses)", some(others)))
-}
-
-fn some(names: &[String]) -> String {
-    const MOST: usize = 3;
-    let more = names.len().checked_sub(MOST + 1).map(|more| format!(" and {} more", more + 1));
-    names[..names.len().min(MOST)].join(", ") + &more.unwrap_or_default()
 }

@@ -34,6 +34,10 @@ impl Verdict {
         self >= Self::Still
     }
 
+    pub fn is_blank(outcome: &Outcome) -> bool {
+        Self::of(outcome).0 == Self::Blank
+    }
+
     /// With its reason. An error that a page survives decides the verdict unless the picture goes on moving.
     pub(super) fn of(outcome: &Outcome) -> (Self, String) {
         let moves = outcome.review.as_ref().is_some_and(|review| review.moves);
