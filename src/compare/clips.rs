@@ -4,10 +4,11 @@ use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
 
-use super::frames::{Animation, Frames, is_png};
+use super::frames::{Animation, Frames};
 use super::{Case, Comparer, Still};
 use crate::Result;
 use crate::host::{Files, kinds};
+use crate::media::is_png;
 
 /// Failing frames of one clip that get pictures. More would fill the disk and tell nothing new.
 const MOST_ILLUSTRATED: usize = 20;
@@ -44,8 +45,8 @@ impl Run<'_> {
     fn paths(&mut self, expected: &Path, actual: &Path) -> Result<()> {
         match [Frames::open(expected)?, Frames::open(actual)?] {
             [Frames::Files(expected), Frames::Files(actual)] => self.files(&expected, &actual),
-            [Frames::Files(files), Frames::Animation(animation)] => self.mixed(&files, animation, actual, false),
-            [Frames::Animation(animation), Frames::Files(files)] => self.mixed(&files, animation, expected, true),
+            [Frames::Files(files), Frames::Animation(animation)] => self.mixed(&files, &animation, false),
+            [Frames::Animation(animation), Frames::Files(files)] => self.mixed(&files, &animation, true),
             [Frames::Animation(expected), Frames::Animation(actual)] => self.animations([expected, actual]),
         }
     }
@@ -91,20 +92,20 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// `is_expected` says which side the animation at `path` is.
-    fn mixed(&mut self, files: &[PathBuf], animation: Animation, path: &Path, is_expected: bool) -> Result<()> {
+    /// `is_expected` says which side the animation is.
+    fn mixed(&mut self, files: &[PathBuf], animation: &Animation, is_expected: bool) -> Result<()> {
         fn in_order<T>(is_expected: bool, animation: T, files: T) -> [T; 2] {
             if is_expected { [animation, files] } else { [files, animation] }
         }
-        let delays = animation.map(|still| Ok(still?.seconds.unwrap_or(0.0))).collect::<Result<Vec<_>>>()?;
+        let delays = &animation.coded.delays;
         // Twice as many files are a longer clip, unless they really do repeat.
         let read = |file| Files::default().read(file).ok();
         let starts_still = || matches!(files, [first, second, ..] if read(first) == read(second));
-        let merged = merged_frames(&delays, files.len()).filter(|repeats| repeats.contains(&1) || starts_still());
+        let merged = merged_frames(delays, files.len()).filter(|repeats| repeats.contains(&1) || starts_still());
         let repeats = merged.unwrap_or_else(|| vec![1; delays.len()]);
         self.compare_counts(in_order(is_expected, repeats.iter().sum(), files.len()));
         let mut files = files.iter().enumerate();
-        for (shown, count) in Animation::open(path)?.zip(repeats) {
+        for (shown, count) in animation.stills()?.zip(repeats) {
             let shown = shown?;
             for (index, file) in files.by_ref().take(count) {
                 let name = format!("{}, frame {index}", self.name);
@@ -114,12 +115,14 @@ impl Run<'_> {
         Ok(())
     }
 
-    fn animations(&mut self, mut sides: [Animation; 2]) -> Result<()> {
+    fn animations(&mut self, sides: [Animation; 2]) -> Result<()> {
+        let (mut stills, plays) =
+            ([sides[0].stills()?, sides[1].stills()?], sides.each_ref().map(|it| it.coded.plays()));
         let (mut shown, mut ends, mut counts, mut time) = ([None, None], [0.0; 2], [0; 2], 0.0);
         while counts == [0; 2] || shown.iter().any(Option::is_some) {
             let is_over = shown.iter().any(Option::is_none);
             for side in (0..2).filter(|&side| is_over || ends[side] <= time + SAME_TIME).collect::<Vec<_>>() {
-                shown[side] = sides[side].next().transpose()?;
+                shown[side] = stills[side].next().transpose()?;
                 ends[side] += shown[side].as_ref().and_then(|still: &Still| still.seconds).unwrap_or(0.0);
                 counts[side] += usize::from(shown[side].is_some());
             }
@@ -135,8 +138,8 @@ impl Run<'_> {
             let [expected, actual] = [0, 1].map(|side| format!("{:.2} s in {} frames", ends[side], counts[side]));
             self.cases.push(Case::failed(&self.name, format!("the length is {actual}, not {expected}")));
         }
-        if counts != [1; 2] && sides[0].plays != sides[1].plays {
-            let [expected, actual] = sides.map(|side| match side.plays {
+        if counts != [1; 2] && plays[0] != plays[1] {
+            let [expected, actual] = plays.map(|plays| match plays {
                 None => "for ever".to_owned(),
                 Some(1) => "once".to_owned(),
                 Some(plays) => format!("{plays} times"),

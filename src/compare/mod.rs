@@ -11,7 +11,6 @@ mod tests;
 
 use std::path::{Path, PathBuf};
 
-pub use frames::numbered_frames;
 pub use pixels::{Difference, Tolerance};
 pub use report::Report;
 pub use still::{Still, read_image};

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use image::codecs::png::PngDecoder;
 use image::{ColorType, ImageDecoder};
 
-use super::tags::{color_space, is_animated};
+use super::tags::color_space;
 use crate::frame::{Image, Size};
 use crate::host::Files;
-use crate::media::decode_dynamic;
+use crate::media::{Animation, decode_dynamic};
 use crate::{Error, Result};
 
 pub struct Still {
@@ -36,7 +36,8 @@ impl Still {
     pub fn read(path: &Path, files: &Files) -> Result<Self> {
         let bytes = files.read(path)?;
         let still = Self::decode(path, &bytes)?;
-        Ok(Self { color_space: color_space(&bytes), moves_on: is_animated(&bytes), file: Some(path.into()), ..still })
+        let moves_on = Animation::of(&bytes).is_ok_and(|animation| animation.is_some());
+        Ok(Self { color_space: color_space(&bytes), moves_on, file: Some(path.into()), ..still })
     }
 
     fn decode(path: &Path, bytes: &[u8]) -> Result<Self> {
@@ -72,7 +73,7 @@ fn widened(path: &Path, decoder: impl ImageDecoder) -> Result<Image> {
     Ok(image)
 }
 
-pub(super) fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
+fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
     let (width, height) = decoder.dimensions();
     Size::new(width, height).checked().map(|_| decoder).map_err(|error| unreadable(path, error.message()))
 }

@@ -2,18 +2,8 @@
 
 use std::io::Cursor;
 
-use image::codecs::webp::WebPDecoder;
-use image::{ImageDecoder, ImageFormat, ImageReader};
+use image::{ImageDecoder, ImageReader};
 use moxcms::{ColorProfile, Layout};
-
-pub fn is_animated(file: &[u8]) -> bool {
-    match image::guess_format(file) {
-        Ok(ImageFormat::Gif) => true,
-        Ok(ImageFormat::Png) => png_header(file).is_some_and(|png| png.info().is_animated()),
-        Ok(ImageFormat::WebP) => WebPDecoder::new(Cursor::new(file)).is_ok_and(|webp| webp.has_animation()),
-        _ => false,
-    }
-}
 
 /// In words, unless it is sRGB, which a file with no tag is taken to be. A PNG's tags count in the standard's order.
 pub fn color_space(file: &[u8]) -> Option<String> {

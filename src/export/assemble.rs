@@ -11,10 +11,11 @@ use rayon::prelude::*;
 
 use super::timing::DEFAULT_FPS;
 use super::{Exported, Job, Length};
-use crate::compare::{Still, numbered_frames, read_image};
+use crate::compare::{Still, read_image};
 use crate::encode::{ClipRecord, is_our_png};
 use crate::frame::{Background, Image, Lattice, Moment, Rgba8, Size, dequantize, premultiply, zeroed};
 use crate::host::paths::resolved;
+use crate::media::numbered_frames;
 use crate::source::{Files, Grain, Host, Info, Source};
 use crate::{Error, Result};
 

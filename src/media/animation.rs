@@ -6,23 +6,21 @@ use std::sync::Arc;
 use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
+use image::metadata::LoopCount;
 use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader, ImageResult};
 
 use crate::frame::{Image, Size};
-
-/// Of all its frames together: a minute of full HD at 30 a second, twice over.
-const MOST_PIXELS: u64 = 1 << 33;
 
 pub struct Animation {
     bytes: Arc<[u8]>,
     format: ImageFormat,
     pub size: Size,
-    /// In seconds, as browsers play them. There are at least two.
+    /// In seconds, as browsers play them. There is at least one.
     pub delays: Vec<f64>,
 }
 
 impl Animation {
-    /// Reads the frames' headers alone. Nothing, for a still or another kind of file. An error is the cause alone.
+    /// Reads the frames' headers alone. Nothing, for a file that has no times. An error is the cause alone.
     pub fn of(bytes: &[u8]) -> Result<Option<Self>, String> {
         let (format, mut delays) = match image::guess_format(bytes) {
             Ok(format @ ImageFormat::Gif) => (format, gif_delays(bytes).map_err(|cause| cause.to_string())?),
@@ -30,17 +28,28 @@ impl Animation {
             Ok(format @ ImageFormat::WebP) => (format, webp_delays(bytes)?),
             _ => return Ok(None),
         };
-        if delays.len() < 2 {
+        if delays.is_empty() {
             return Ok(None);
         }
         delays.iter_mut().filter(|delay| **delay < 0.011).for_each(|delay| *delay = 0.1);
         let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
         let (width, height) = decoder.map_err(|cause| cause.to_string())?.dimensions();
         let size = Size::new(width, height).checked().map_err(|error| error.message().to_owned())?;
-        if size.area() as u64 * delays.len() as u64 > MOST_PIXELS {
-            return Err(format!("its {} frames of {size} pass the limit of {MOST_PIXELS} pixels", delays.len()));
-        }
         Ok(Some(Self { bytes: bytes.into(), format, size, delays }))
+    }
+
+    /// How often it plays, unless for ever.
+    pub fn plays(&self) -> Option<u32> {
+        let count = match self.format {
+            // A GIF counts the plays after the first, and `image` takes one that has no count for endless.
+            ImageFormat::Gif => {
+                let gif::Repeat::Finite(again) = gif::Decoder::new(&*self.bytes).ok()?.repeat() else { return None };
+                return Some(u32::from(again) + 1);
+            }
+            ImageFormat::Png => PngDecoder::new(Cursor::new(&self.bytes)).ok()?.apng().ok()?.loop_count(),
+            _ => WebPDecoder::new(Cursor::new(&self.bytes)).ok()?.loop_count(),
+        };
+        if let LoopCount::Finite(plays) = count { Some(plays.get()) } else { None }
     }
 
     /// Each frame as a viewer shows it.

@@ -3,6 +3,8 @@
 mod analyser;
 mod animation;
 pub(crate) mod ffmpeg;
+mod folder;
+mod hdr;
 mod movie;
 mod planar;
 mod recording;
@@ -11,6 +13,8 @@ mod still;
 mod video;
 
 pub use analyser::{Analyser, Hearing};
+pub use animation::Animation;
+pub use folder::{is_png, numbered_frames, pngs_in};
 pub use movie::Movie;
 pub use recording::Recording;
 pub use still::{decode_dynamic, decode_image, in_srgb};

@@ -11,15 +11,18 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crossbeam_channel::{Receiver, Sender};
 
+use super::Recording;
 use super::animation::Animation;
 use super::schedule::Schedule;
+use super::still::decode_shown;
 use super::video::Video;
-use super::{Recording, decode_image, in_srgb};
 use crate::frame::{Image, Size, Sound};
 use crate::host::staged::Spool;
 use crate::host::{Files, kinds};
 use crate::{Error, Result};
 
+/// Of all of an animation's frames together: a minute of full HD at 30 a second, twice over.
+const MOST_PIXELS: u64 = 1 << 33;
 /// The most that is kept decoded: 256 MB.
 const MOST_PIXELS_KEPT: usize = 1 << 26;
 /// A crossfade reads in two places at once.
@@ -110,19 +113,23 @@ impl Movie {
     fn of_bytes(bytes: &[u8], name: String) -> Result<Self> {
         match Self::if_animated(bytes, &name)? {
             Some(movie) => Ok(movie),
-            None => {
-                let image = decode_image(bytes, &name)?;
-                let shown = in_srgb(bytes, image.pixels()).map(|pixels| Image::from_pixels(image.size(), pixels));
-                Ok(Self { content: Content::Still(shown.unwrap_or(image).into()), name, _spool: None })
-            }
+            None => Ok(Self { content: Content::Still(decode_shown(bytes, &name)?.into()), name, _spool: None }),
         }
     }
 
     fn if_animated(bytes: &[u8], name: &str) -> Result<Option<Self>> {
-        Ok(Animation::of(bytes).map_err(|cause| unreadable("image", name, &cause))?.map(|animation| {
-            let schedule = Schedule::of_delays(&animation.delays);
-            Self::moving(Coded::Animation(animation), schedule, name.to_owned())
-        }))
+        let refuse = |cause: String| unreadable("image", name, &cause);
+        let Some(animation) = Animation::of(bytes).map_err(refuse)?.filter(|it| it.delays.len() > 1) else {
+            return Ok(None);
+        };
+        let (schedule, size) = (Schedule::of_delays(&animation.delays), animation.size);
+        if size.area() as u64 * schedule.frames() as u64 > MOST_PIXELS {
+            return Err(refuse(format!(
+                "its {} frames of {size} pass the limit of {MOST_PIXELS} pixels",
+                schedule.frames()
+            )));
+        }
+        Ok(Some(Self::moving(Coded::Animation(animation), schedule, name.to_owned())))
     }
 
     fn moving(coded: Coded, schedule: Schedule, name: String) -> Self {

@@ -6,6 +6,7 @@ use std::io::Cursor;
 use image::{DynamicImage, ImageDecoder, ImageReader};
 use moxcms::{ColorProfile, Layout};
 
+use super::hdr;
 use crate::frame::{Image, Rgba8, Size};
 use crate::{Error, Result};
 
@@ -26,6 +27,18 @@ pub fn decode_dynamic(bytes: &[u8], name: impl Display) -> Result<DynamicImage> 
 /// The same in 8 bits.
 pub fn decode_image(bytes: &[u8], name: impl Display) -> Result<Image> {
     Ok(decode_dynamic(bytes, name)?.into_rgba8().into())
+}
+
+/// The same in sRGB, as a viewer shows it.
+pub(super) fn decode_shown(bytes: &[u8], name: impl Display) -> Result<Image> {
+    let image = match decode_dynamic(bytes, name)? {
+        DynamicImage::ImageRgb32F(light) => {
+            let pixels = light.pixels().map(|pixel| hdr::show_light(pixel.0.into())).collect();
+            return Ok(Image::from_pixels(Size::new(light.width(), light.height()), pixels));
+        }
+        other => Image::from(other.into_rgba8()),
+    };
+    Ok(in_srgb(bytes, image.pixels()).map(|pixels| Image::from_pixels(image.size(), pixels)).unwrap_or(image))
 }
 
 /// The pixels as a viewer shows them, if the file has a colour profile, as screenshots and phones' photographs do.

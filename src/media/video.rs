@@ -4,9 +4,10 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::ffmpeg::{self, Ffmpeg};
+use super::hdr::Transfer;
 use super::planar::{self, Matrix};
 use super::schedule::Schedule;
-use crate::frame::{Image, Size, zeroed};
+use crate::frame::{Image, Rgba16, Size, zeroed};
 use crate::{Error, Result};
 
 /// Over four hours at 60 a second.
@@ -25,6 +26,8 @@ pub struct Video {
     decoder: Option<&'static str>,
     /// If it is in plain 4:2:0, which is converted here.
     matrix: Option<Matrix>,
+    /// If it has a high dynamic range.
+    transfer: Option<Transfer>,
     pub has_alpha: bool,
     pub has_sound: bool,
 }
@@ -57,6 +60,7 @@ impl Video {
             times,
             decoder: decoder.filter(|_| has_side_alpha),
             matrix: plain_matrix(&said).filter(|_| !has_side_alpha),
+            transfer: stream(&said).and_then(Transfer::named_in),
             has_alpha: has_side_alpha || ALPHA_FORMATS.iter().any(|format| said.contains(&format!(", {format}"))),
             has_sound: said.contains(": Audio: "),
         };
@@ -73,28 +77,65 @@ impl Video {
         options.extend(self.decoder.iter().flat_map(|decoder| ["-c:v", decoder]));
         let mut command = ffmpeg::reading(&self.path, &options);
         command.args(["-map", "0:V:0", "-vf", &filters]);
-        let matrix = self.matrix.filter(|_| size == self.size && (size.width | size.height).is_multiple_of(2));
-        command.args(["-pix_fmt", if matrix.is_some() { "yuv420p" } else { "rgba" }]);
+        let mut conversion = self.conversion(size);
+        command.args(["-pix_fmt", conversion.pixel_format()]);
         command.args("-r 1 -threads 1 -f rawvideo pipe:1".split(' '));
         let mut ffmpeg = Ffmpeg::start(&mut command, "reading a video").map_err(|error| error.message().to_owned())?;
-        let (mut pipe, mut planes) = (ffmpeg.output(), zeroed(size.area() * 3 / 2));
+        let mut pipe = ffmpeg.output();
         Ok(std::iter::from_fn(move || {
             let mut image = Image::new(size);
-            let read = match matrix {
-                Some(matrix) => pipe.read_exact(&mut planes).map(|()| planar::convert(&planes, matrix, &mut image)),
-                None => pipe.read_exact(image.pixels_mut().as_flattened_mut()),
-            };
-            match read {
+            match conversion.read(&mut pipe, &mut image) {
                 Ok(()) => Some(Ok(image)),
                 Err(_) => ffmpeg.wait().err().map(|said| Err(ffmpeg::cause(&said))),
             }
         }))
     }
+
+    fn conversion(&self, size: Size) -> Conversion {
+        let is_plain = size == self.size && (size.width | size.height).is_multiple_of(2);
+        match (self.transfer, self.matrix.filter(|_| is_plain)) {
+            (Some(transfer), _) => Conversion::Hdr(transfer, zeroed(size.area())),
+            (None, Some(matrix)) => Conversion::Planar(matrix, zeroed(size.area() * 3 / 2)),
+            (None, None) => Conversion::None,
+        }
+    }
 }
 
-/// From the first video stream in ffmpeg's log. One that names no matrix has BT.601's, as ffmpeg takes it.
+/// What is done here to ffmpeg's frames, with room for one.
+enum Conversion {
+    None,
+    Planar(Matrix, Vec<u8>),
+    Hdr(Transfer, Vec<Rgba16>),
+}
+
+impl Conversion {
+    fn pixel_format(&self) -> &'static str {
+        match self {
+            Self::None => "rgba",
+            Self::Planar(..) => "yuv420p",
+            Self::Hdr(..) => "rgba64",
+        }
+    }
+
+    fn read(&mut self, pipe: &mut impl Read, image: &mut Image) -> std::io::Result<()> {
+        match self {
+            Self::None => pipe.read_exact(image.pixels_mut().as_flattened_mut()),
+            Self::Planar(matrix, planes) => pipe.read_exact(planes).map(|()| planar::convert(planes, *matrix, image)),
+            Self::Hdr(transfer, signal) => pipe.read_exact(bytemuck::cast_slice_mut(signal)).map(|()| {
+                image.pixels_mut().iter_mut().zip(signal).for_each(|(pixel, signal)| *pixel = transfer.show(*signal));
+            }),
+        }
+    }
+}
+
+/// What ffmpeg's log says of the first video stream.
+fn stream(said: &str) -> Option<&str> {
+    said.split_once(": Video: ")?.1.lines().next()
+}
+
+/// A stream that names no matrix has BT.601's, as ffmpeg takes it.
 fn plain_matrix(said: &str) -> Option<Matrix> {
-    let format = said.split_once(": Video: ")?.1.lines().next()?.split_once(", yuv420p")?.1;
+    let format = stream(said)?.split_once(", yuv420p")?.1;
     let starts = |starts: &[&str]| starts.iter().any(|start| format.starts_with(start));
     match () {
         () if starts(&["(tv, bt709"]) => Some(Matrix::BT709),

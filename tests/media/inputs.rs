@@ -179,3 +179,30 @@ fn a_damaged_video_or_a_playlist_is_refused() {
     sandbox.write("list.mp4", "ffconcat version 1.0\nfile a.mp4\n");
     assert_contains(&sandbox.fails(1, "render list.mp4"), "not in a video's container");
 }
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn hdr_video_looks_as_it_would_in_an_ordinary_range() {
+    let sandbox = Sandbox::new();
+    // ITU-R BT.2408's signals for black, an 18% grey card and white paper; and a red that BT.709 lacks.
+    for (transfer, grey, white) in [("arib-std-b67", 0.38, 0.75), ("smpte2084", 0.38, 0.58)] {
+        let frames = [[0.0; 3], [grey; 3], [white; 3], [1.0; 3], [grey, 0.0, 0.0]];
+        let bytes = frames.map(|color| color.map(|level: f32| ((level * 65535.0) as u16).to_le_bytes()).concat());
+        sandbox.write("in.raw", bytes.map(|pixel| pixel.repeat(16 * 16)).concat());
+        let tags = format!("setparams=colorspace=bt2020nc:color_primaries=bt2020:color_trc={transfer}");
+        let coding = format!("-vf scale=out_color_matrix=bt2020,{tags} -pix_fmt yuv420p10le -c:v ffv1");
+        let named = format!("-colorspace bt2020nc -color_primaries bt2020 -color_trc {transfer}");
+        ffmpeg(&sandbox, &format!("-f rawvideo -pix_fmt rgb48le -s 16x16 -r 10 -i in.raw {coding} {named} a.mkv"));
+        let [black, grey, white, peak, red] = colors(&sandbox, "a.mkv")[..] else { panic!("five frames") };
+        // The card has 26 of white's 203 candelas, which is level 100.
+        assert!(black[1] < 2 && grey[1].abs_diff(100) < 4 && white[1] > 225 && peak[1] > 248, "{grey:?} {white:?}");
+        assert!(red[0] > 105 && red[1] < 8 && red[2] < 8, "{red:?}");
+    }
+}
+
+#[test]
+fn a_radiance_file_is_linear_light() {
+    let (sandbox, mut file) = (Sandbox::new(), Vec::new());
+    image::codecs::hdr::HdrEncoder::new(&mut file).encode(&[image::Rgb([0.5, 0.25, 0.0])], 1, 1).unwrap();
+    assert_eq!(colors(sandbox.write("sky.hdr", file), "sky.hdr"), [[188, 137, 0, 255]]);
+}
