@@ -5,10 +5,10 @@ use std::path::{Path, PathBuf};
 
 use toml::de::DeTable;
 
-use super::spelling::nearest;
 use super::{Input, Job, sweep};
 use crate::host::Files;
 use crate::host::paths::{located, with_slashes};
+use crate::suggestion::among_choices;
 use crate::{Error, Result};
 
 /// Presets that extend one another.
@@ -110,7 +110,7 @@ fn explain(error: &toml::de::Error, text: &str) -> Error {
         let mut quoted = rest.split('`').step_by(2);
         let key = quoted.next().unwrap_or_default();
         let error = Error::usage(format!("unknown key `{key}`"));
-        return match nearest(key, quoted) {
+        return match among_choices(key, quoted) {
             Some(known) => error.hint(format!("did you mean `{known}`?")),
             None => error.hint("keys are the flags' names, and come before any [table]; uniforms go under [set]"),
         };

@@ -160,10 +160,3 @@ pub fn parsed_list<'de, T: FromStr<Err = Error>, D: Deserializer<'de>>(from: D) 
 
     Ok(list(from)?.into_iter().map(|Parsed(value)| value).collect())
 }
-
-/// The candidate that `word` is most likely a slip for.
-pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let word = word.to_lowercase();
-    let scored = candidates.into_iter().map(|candidate| (strsim::jaro_winkler(&word, candidate), candidate));
-    scored.filter(|&(score, _)| score > 0.75).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
-}

@@ -11,6 +11,24 @@ use crate::vectorized::vectorized;
 /// Fewer samples than this are not worth handing to another thread.
 const SAMPLES_PER_TASK: usize = 8192;
 
+/// For any kind of scene, which has an `info`.
+macro_rules! timing_setters {
+    () => {
+        /// It repeats after this many seconds.
+        pub fn period(mut self, seconds: f64) -> Self {
+            self.info.period = Some(seconds);
+            self
+        }
+
+        /// It never changes, so one frame is enough.
+        pub fn still(mut self) -> Self {
+            self.info.still = true;
+            self
+        }
+    };
+}
+pub(super) use timing_setters;
+
 /// A function of time, in seconds, that returns a function of position, so that a frame's own work is done once.
 ///
 /// The position runs from -1 to 1 across the picture's shorter side, with y up. The result is sRGB with straight
@@ -32,17 +50,7 @@ where
         Self { function, info: Info::new(Size::new(640, 640)), stretched: false, is_smooth: false }
     }
 
-    /// It repeats after this many seconds.
-    pub fn period(mut self, seconds: f64) -> Self {
-        self.info.period = Some(seconds);
-        self
-    }
-
-    /// It never changes, so one frame is enough.
-    pub fn still(mut self) -> Self {
-        self.info.still = true;
-        self
-    }
+    timing_setters!();
 
     /// The width of its text grid when none is asked for.
     pub fn columns(mut self, columns: u32) -> Self {

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use glam::{DVec2, Vec2};
 
+use super::scene::timing_setters;
 use super::{Grain, Info, Source};
 use crate::frame::{Cell, Cells, Lattice, Moment, Rgba8, Sheet, Size};
 use crate::{Error, Result};
@@ -60,17 +61,7 @@ where
         Self { function, sheet, info: Info::of_sheet(sheet) }
     }
 
-    /// It repeats after this many seconds.
-    pub fn period(mut self, seconds: f64) -> Self {
-        self.info.period = Some(seconds);
-        self
-    }
-
-    /// It never changes, so one frame is enough.
-    pub fn still(mut self) -> Self {
-        self.info.still = true;
-        self
-    }
+    timing_setters!();
 }
 
 impl<F, G, C> Source for TextScene<F>

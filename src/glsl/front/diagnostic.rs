@@ -206,12 +206,7 @@ fn unclosed_brace(code: &Code) -> Option<CompileError> {
 
 /// `before` is the text that leads up to the name.
 fn undeclared_hint(code: &Code, name: &str, before: &str) -> Option<String> {
-    /// Lower, and unrelated short names begin to match.
-    const LEAST_SIMILARITY: f64 = 0.75;
-    let similarity = |word: &str| strsim::normalized_damerau_levenshtein(&word.to_lowercase(), &name.to_lowercase());
-    let others = scan::words(code.bare()).filter(|word| *word != name && word.len().abs_diff(name.len()) < 4);
-    let nearest = others.map(|word| (similarity(word), word)).max_by(|a, b| a.0.total_cmp(&b.0));
-    if let Some((_, word)) = nearest.filter(|(similarity, _)| *similarity >= LEAST_SIMILARITY) {
+    if let Some(word) = crate::suggestion::among_words(name, scan::words(code.bare())) {
         return Some(format!("did you mean `{word}`?"));
     }
     let function = before.trim_end().strip_suffix('(')?.trim_end().rsplit(|c| !scan::is_word_char(c)).next()?;

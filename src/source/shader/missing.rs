@@ -1,15 +1,16 @@
 //! Tells the user of inputs that nothing supplies: all in one error, or with `--stand-ins`, what took their places.
 
+use super::opening::Opening;
 use super::texture::{Feed, Lack};
 use super::uniforms::Input;
-use super::unit::{Opening, Slot, Unit};
+use super::unit::{Slot, Unit};
 use crate::Result;
 use crate::error::Cause;
 
 impl Opening<'_> {
     /// Refuses samplers with no image, and warns of what will be zero or is only a stand-in.
     pub fn check_inputs(&self, units: &[&Unit]) -> Result<()> {
-        let reporter = &self.host.reporter;
+        let reporter = &self.request.host.reporter;
         let mut missing: Vec<(&Unit, &Slot, &Lack)> = Vec::new();
         for unit in units {
             for (uniform, _) in unit.uniforms.iter().filter(|(_, input)| matches!(input, Input::Unset)) {
@@ -36,7 +37,7 @@ impl Opening<'_> {
             }
         }
         let reads = |feed: Feed| units.iter().flat_map(|unit| &unit.slots).any(|slot| slot.channel.feed == feed);
-        if self.options.webcam.clone().is_some_and(|path| !reads(Feed::File(path))) {
+        if self.request.options.webcam.clone().is_some_and(|path| !reads(Feed::File(path))) {
             reporter.warn("`webcam` has no effect: the shader has no webcam input, and --texture feeds any sampler");
         }
         let Some(&(unit, first, _)) = missing.first() else { return Ok(()) };

@@ -4,9 +4,11 @@ mod describe;
 mod dialect;
 mod mesh;
 mod missing;
+mod opening;
 mod passes;
 mod pipeline;
 mod pointer;
+mod request;
 mod setup;
 mod shadertoy;
 mod sound_tab;
@@ -23,13 +25,14 @@ pub use dialect::Dialect;
 use dialect::Transparency;
 pub use mesh::{Cull, Mesh, Primitives, Role};
 use mesh::{MeshSource, Stages};
+use opening::Opening;
 use passes::{Passes, graph};
 pub use pipeline::is_texture_word;
-use pipeline::{PassSource, Pipeline, Request};
+use pipeline::{PassSource, Pipeline};
 use pointer::Pointer;
+use request::Request;
 pub use setup::{Dimensions, Edges, Sampling, Setup, Smoothing};
 use translucent::Translucent;
-use unit::Opening;
 
 use super::{Host, Options, Source};
 use crate::Result;
@@ -39,19 +42,23 @@ use crate::glsl::Code;
 
 /// Compiles the shader at `path`, and loads what it reads.
 pub fn open(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Box<dyn Source>> {
-    let opening = Opening { pipeline: &read_pipeline(path, options, setup, host)?, options, setup, host };
+    let request = Request { path, options, setup, host };
+    let opening = Opening { pipeline: &read_pipeline(request)?, request };
     let shader = open_shader(opening)?;
     let is_straight = !has_triangles(opening) && opening.transparency() != Transparency::Premultiplied;
     Ok(if options.keeps_alpha { Box::new(Translucent { shader, is_straight }) } else { shader })
 }
 
 fn open_shader(opening: Opening<'_>) -> Result<Box<dyn Source>> {
-    let engine = opening.options.backend.engine();
+    let engine = opening.request.options.backend.engine();
     let on_cpu = engine.or(has_triangles(opening).then(Engine::default));
-    on_cpu.and_then(Engine::fallback_warning).into_iter().for_each(|warning| opening.host.reporter.warn(warning));
+    on_cpu
+        .and_then(Engine::fallback_warning)
+        .into_iter()
+        .for_each(|warning| opening.request.host.reporter.warn(warning));
     if has_triangles(opening) {
         if engine.is_none() {
-            opening.host.reporter.note("the GPU does not draw meshes, so this runs on the CPU");
+            opening.request.host.reporter.note("the GPU does not draw meshes, so this runs on the CPU");
         }
         return Ok(Box::new(MeshSource::new(Stages::compile(opening)?, engine.unwrap_or_default(), opening)?));
     }
@@ -64,7 +71,7 @@ fn open_shader(opening: Opening<'_>) -> Result<Box<dyn Source>> {
 #[cfg(feature = "gpu")]
 fn open_on_gpu(opening: Opening<'_>) -> Result<Box<dyn Source>> {
     let (graph, gpu) = (graph::compile(opening)?, crate::gpu::Gpu::open()?);
-    opening.host.reporter.note(format!("shading on {}", gpu.name()));
+    opening.request.host.reporter.note(format!("shading on {}", gpu.name()));
     Ok(Passes::new(gpu, graph, opening)?.into_source())
 }
 
@@ -75,18 +82,19 @@ fn open_on_gpu(_: Opening<'_>) -> Result<Box<dyn Source>> {
 
 /// Compiles the shader at `path`, and loads nothing.
 pub fn check(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Description> {
-    let pipeline = &read_pipeline(path, options, setup, host)?;
-    let opening = Opening { pipeline, options, setup, host };
+    let request = Request { path, options, setup, host };
+    let pipeline = &read_pipeline(request)?;
+    let opening = Opening { pipeline, request };
     if has_triangles(opening) {
         return Ok(Description::of_mesh(pipeline.dialect, &Stages::compile(opening)?, setup));
     }
     Ok(Description::of_passes(pipeline.dialect, &graph::compile(opening)?))
 }
 
-fn read_pipeline(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Result<Pipeline> {
+fn read_pipeline(request: Request<'_>) -> Result<Pipeline> {
+    let Request { options, setup, host, .. } = request;
     options.mouse.iter().try_for_each(Pointer::check)?;
     setup.mesh.iter().try_for_each(Mesh::check)?;
-    let request = Request { path, options, setup, host };
     let mut pipeline = Pipeline::read(request)?;
     if let Some(vertex) = &setup.vertex {
         pipeline.passes.last_mut().expect("there is a picture").vertex = Some(request.read_code(vertex)?);
@@ -104,13 +112,12 @@ fn needed_vertex_shader(pipeline: &Pipeline, request: Request<'_>) -> Result<Opt
         return Ok(None);
     }
     let Some(vertex) = request.vertex_beside()? else { return Ok(None) };
-    let Request { options, setup, host, .. } = request;
-    let (_, shader) = graph::compile_fragment(Opening { pipeline, options, setup, host }, pass)?;
+    let (_, shader) = graph::compile_fragment(Opening { pipeline, request }, pass)?;
     Ok(varyings::has_unknown(&shader).then_some(vertex))
 }
 
 /// A vertex shader that leaves the corners where they are needs no rasteriser.
 fn has_triangles(opening: Opening<'_>) -> bool {
     let moves_vertices = |pass: &PassSource| pass.vertex.as_ref().is_some_and(|code| code.mentions("gl_Position"));
-    opening.setup.has_triangles() || matches!(&opening.pipeline.passes[..], [only] if moves_vertices(only))
+    opening.request.setup.has_triangles() || matches!(&opening.pipeline.passes[..], [only] if moves_vertices(only))
 }

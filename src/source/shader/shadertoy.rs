@@ -5,7 +5,8 @@ use std::path::Path;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::pipeline::{BUFFERS, CUBE, PICTURE, PassSource, Request, SOUND};
+use super::pipeline::{BUFFERS, CUBE, PICTURE, PassSource, SOUND};
+use super::request::Request;
 use super::setup::{Dimensions, Sampling};
 use super::texture::{Channel, Feed, SoundLayout, StandIn};
 use crate::glsl::Code;

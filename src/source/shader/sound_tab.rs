@@ -1,13 +1,15 @@
 //! Shadertoy's sound tab, whose `mainSound` gives each sample. It is shaded as a picture with a pixel for each.
 
 use std::ops::Range;
+use std::path::PathBuf;
 
 use glam::Vec4;
 
+use super::opening::Opening;
 use super::passes::{Passes, graph};
 use super::pipeline::{PICTURE, PassSource, Pipeline};
+use super::request::Request;
 use super::uniforms::Input;
-use super::unit::Opening;
 use super::{Dialect, Setup};
 use crate::Result;
 use crate::draw::Cpu;
@@ -31,13 +33,15 @@ void mainImage(out vec4 fragreel_sound, vec2 fragreel_place) {
 /// It is compiled only when a video wants it.
 pub struct SoundTab {
     pipeline: Pipeline,
+    path: PathBuf,
     options: Options,
     setup: Setup,
     host: Host,
 }
 
 impl SoundTab {
-    pub fn of(Opening { pipeline, options, setup, host }: Opening<'_>) -> Option<Self> {
+    pub fn of(Opening { pipeline, request }: Opening<'_>) -> Option<Self> {
+        let Request { path, options, setup, host } = request;
         let tab = pipeline.sound.as_ref()?;
         let parameters = tab.code.bare().rsplit_once("mainSound").and_then(|(_, rest)| rest.split(')').next());
         let is_numbered = parameters.is_none_or(|parameters| parameters.contains(','));
@@ -48,6 +52,7 @@ impl SoundTab {
         let (is_export, prelude) = (pipeline.is_export, pipeline.prelude.clone());
         Some(Self {
             pipeline: Pipeline { dialect: Dialect::SHADERTOY, passes, sound: None, is_export, prelude },
+            path: path.to_owned(),
             options: Options { date: options.date, backend: options.backend, ..Options::default() },
             setup: Setup { defines: setup.defines.clone(), stand_ins: setup.stand_ins, ..Setup::default() },
             host: host.clone(),
@@ -66,7 +71,8 @@ impl SoundTab {
     fn samples(&self, span: Range<i64>) -> Result<Vec<[i16; 2]>> {
         // The picture's passes have said all that there is to say of the options.
         let host = &Host { reporter: Reporter::default(), ..self.host.clone() };
-        let opening = Opening { pipeline: &self.pipeline, options: &self.options, setup: &self.setup, host };
+        let request = Request { path: &self.path, options: &self.options, setup: &self.setup, host };
+        let opening = Opening { pipeline: &self.pipeline, request };
         let cpu = Cpu::new(self.options.backend.engine().unwrap_or_default());
         let shader = Passes::new(cpu, graph::compile(opening)?, opening)?.into_source();
         let (width, area, count) = (BLOCK.width as usize, BLOCK.area(), (span.end - span.start) as usize);

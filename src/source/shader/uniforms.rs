@@ -5,9 +5,10 @@ use std::fmt;
 use glam::DVec2;
 
 use super::mesh::{Pose, Role};
+use super::opening::Opening;
 use super::pipeline::PassSource;
 use super::pointer::Pointer;
-use super::unit::Opening;
+use super::request::Request;
 use crate::frame::{Moment, Size};
 use crate::glsl::{Scalar, Shader, Uniform};
 use crate::source::{Options, Track};
@@ -113,7 +114,7 @@ impl From<Moment> for Clock {
 
 impl Input {
     pub fn of(uniform: &Uniform, shader: &Shader, pass: &PassSource, opening: Opening<'_>) -> Result<Self> {
-        let Opening { pipeline, options, setup, .. } = opening;
+        let (pipeline, Request { options, setup, .. }) = (opening.pipeline, opening.request);
         let name = uniform.name.as_str();
         if let Some(track) = options.set.get(name) {
             let (given, wanted) = (track.components(), uniform.ty.words() as usize);

@@ -6,7 +6,8 @@ use regex_lite::Regex;
 
 use super::facts::{Evidence, Facts, Transparency, Wrapping, declares_any, freed_names};
 use crate::host::paths::folder_of;
-use crate::source::shader::pipeline::{PICTURE, PassSource, Request};
+use crate::source::shader::pipeline::{PICTURE, PassSource};
+use crate::source::shader::request::Request;
 use crate::source::shader::setup::{Edges, Sampling, Smoothing};
 use crate::source::shader::texture::{Channel, Look, SoundLayout, StandIn};
 use crate::source::shader::uniforms::Input;

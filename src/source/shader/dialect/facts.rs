@@ -3,7 +3,8 @@
 use crate::Result;
 use crate::frame::Size;
 use crate::glsl::{Code, CompileError};
-use crate::source::shader::pipeline::{PassSource, Request};
+use crate::source::shader::pipeline::PassSource;
+use crate::source::shader::request::Request;
 use crate::source::shader::setup::{Dimensions, Edges, Sampling, Smoothing};
 use crate::source::shader::texture::Channel;
 use crate::source::shader::uniforms::Input;

@@ -22,7 +22,7 @@ pub(super) use facts::{Facts, Transparency, Wrapped, Wrapping, needed_helpers};
 pub(super) use foreign::name_if_foreign;
 pub(super) use shadertoy::CUBE_RAY;
 
-use super::pipeline::Request;
+use super::request::Request;
 use crate::glsl::Code;
 use crate::{Error, Result};
 

@@ -3,7 +3,8 @@
 use super::facts::{Evidence, Facts, Transparency, Wrapping, declares_any, mentions_any, needed_helpers};
 use crate::draw::Format;
 use crate::glsl::Code;
-use crate::source::shader::pipeline::{PICTURE, PassSource, Request};
+use crate::source::shader::pipeline::{PICTURE, PassSource};
+use crate::source::shader::request::Request;
 use crate::source::shader::texture::Channel;
 use crate::source::shader::uniforms::{Input, PointerUnits};
 

@@ -15,9 +15,11 @@ pub(super) use pose::Pose;
 pub use setup::{Cull, Mesh, Primitives, Role};
 pub(super) use stages::Stages;
 
+use super::opening::Opening;
+use super::request::Request;
 use super::texture::{self, Feed, Loaded};
 use super::uniforms::Context;
-use super::unit::{Opening, Slot, Unit};
+use super::unit::{Slot, Unit};
 use crate::draw::{
     self, Attribute, AttributeArray, Binding, Canvas, Command, Draw, Fault, Program, State, Texture, Topology,
 };
@@ -43,7 +45,7 @@ pub(super) struct MeshSource {
 
 impl MeshSource {
     pub fn new(stages: Stages, engine: Engine, opening: Opening<'_>) -> Result<Self> {
-        let Opening { pipeline, options, setup, host } = opening;
+        let (pipeline, Request { options, setup, host, .. }) = (opening.pipeline, opening.request);
         let Stages { units, shaders, attributes } = stages;
         opening.check_inputs(&units.each_ref())?;
         let slots = || units.iter().flat_map(|unit| &unit.slots);

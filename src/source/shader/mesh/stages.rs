@@ -2,8 +2,9 @@
 
 use super::{Mesh, Role};
 use crate::glsl::{Code, Shader, Stage, Type, Varying};
+use crate::source::shader::opening::Opening;
 use crate::source::shader::passes::graph::compile_fragment;
-use crate::source::shader::unit::{Opening, Unit};
+use crate::source::shader::unit::Unit;
 use crate::source::shader::varyings::{self, Meaning};
 use crate::{Error, Result};
 
@@ -25,12 +26,14 @@ impl Stages {
         let (fragment_unit, fragment) = compile_fragment(opening, pass)?;
         let code = match &pass.vertex {
             Some(code) => opening.wrap_vertex(code),
-            None => plain_vertex_shader(&varyings::bind(&fragment, &fragment_unit.code, &opening.host.reporter)?),
+            None => {
+                plain_vertex_shader(&varyings::bind(&fragment, &fragment_unit.code, &opening.request.host.reporter)?)
+            }
         };
         let (vertex_unit, vertex) = opening.compile(pass, code, Stage::Vertex)?;
         let units = [vertex_unit, fragment_unit];
         opening.check_names(&[&units[0], &units[1]])?;
-        let mesh = opening.setup.mesh.as_ref();
+        let mesh = opening.request.setup.mesh.as_ref();
         let attributes =
             vertex.inputs.iter().map(|input| attribute_role(input, &units[0].code, mesh)).collect::<Result<_>>()?;
         for (name, role) in mesh.iter().flat_map(|mesh| &mesh.names) {

@@ -7,9 +7,10 @@ use crate::draw::{Alpha, Cpu, Device, Format, Inputs, Shape, Texture};
 use crate::exec::Engine;
 use crate::frame::Size;
 use crate::glsl::{Code, Shader, Stage, Type, Varying};
+use crate::source::shader::opening::Opening;
 use crate::source::shader::pipeline::PassSource;
 use crate::source::shader::uniforms::Context;
-use crate::source::shader::unit::{Opening, Unit};
+use crate::source::shader::unit::Unit;
 use crate::source::shader::varyings::{self, Bound};
 use crate::{Error, Result};
 
@@ -49,7 +50,7 @@ impl Corners {
                 parts.push((output.filter(|_| input.is_used).map(as_color), rows as usize));
             }
         }
-        Ok(Self { attributes: varyings::bind(&vertex, &unit.code, &opening.host.reporter)?, unit, parts })
+        Ok(Self { attributes: varyings::bind(&vertex, &unit.code, &opening.request.host.reporter)?, unit, parts })
     }
 
     /// Each word of each input, as the weights of (u, v, 1).

@@ -7,10 +7,12 @@ use crate::draw::Shape;
 use crate::glsl::{self, Shader, Stage};
 use crate::source::Options;
 use crate::source::shader::dialect::{Wrapped, Wrapping, name_if_foreign};
+use crate::source::shader::opening::{Opening, explain};
 use crate::source::shader::pipeline::{PICTURE, PassSource, Target};
+use crate::source::shader::request::Request;
 use crate::source::shader::setup::Dimensions;
 use crate::source::shader::texture::{Channel, Feed};
-use crate::source::shader::unit::{Opening, Slot, Unit, explain};
+use crate::source::shader::unit::{Slot, Unit};
 use crate::source::shader::varyings;
 use crate::{Error, Result};
 
@@ -97,7 +99,7 @@ fn compile_pass(opening: Opening<'_>, pass: &PassSource) -> Result<Node> {
     let corners = pass.vertex.as_ref().map(|code| Corners::compile(opening, pass, code, &shader)).transpose()?;
     let varyings = match corners {
         Some(_) => Vec::new(),
-        None => varyings::bind(&shader, &unit.code, &opening.host.reporter)?,
+        None => varyings::bind(&shader, &unit.code, &opening.request.host.reporter)?,
     };
     let target = pass.target.clone();
     if target.location > 0 {
@@ -111,7 +113,7 @@ fn compile_pass(opening: Opening<'_>, pass: &PassSource) -> Result<Node> {
 }
 
 pub fn compile_fragment(opening: Opening<'_>, pass: &PassSource) -> Result<(Unit, Shader)> {
-    let Opening { pipeline, options, setup, host } = opening;
+    let (pipeline, Request { options, setup, host, .. }) = (opening.pipeline, opening.request);
     if pass.is_ours {
         return opening.compile(pass, pass.code.clone(), Stage::Fragment);
     }
@@ -170,7 +172,9 @@ pub fn cadences(nodes: &[Node], opening: Opening<'_>, moves: impl Fn(&Slot) -> b
     let stepped = upstream_of(carried.clone());
     let changes = |index: &usize| {
         let node = &nodes[*index];
-        carried.contains(index) || node.has_changing_uniforms(opening.options) || node.unit.needed_slots().any(&moves)
+        carried.contains(index)
+            || node.has_changing_uniforms(opening.request.options)
+            || node.unit.needed_slots().any(&moves)
     };
     let cadence = |index| match () {
         () if !live.contains(&index) => Cadence::Never,

@@ -12,11 +12,13 @@ use graph::{Cadence, Node};
 
 use super::dialect::Dialect;
 use super::mesh::Pose;
+use super::opening::Opening;
 use super::pipeline::Target;
+use super::request::Request;
 use super::sound_tab::SoundTab;
 use super::texture::{self, Loaded};
 use super::uniforms::{Clock, Context};
-use super::unit::{Opening, Slot, Unit};
+use super::unit::{Slot, Unit};
 use super::varyings;
 use crate::draw::{Alpha, Device, Fault, Inputs, Sampler, Shape, Texture};
 use crate::frame::{Lattice, Moment, Rgba8, Size, Sound, zeroed};
@@ -86,7 +88,7 @@ struct Buffered<D: Device> {
 
 impl<D: Device + 'static> Passes<D> {
     pub fn new(device: D, mut nodes: Vec<Node>, opening: Opening<'_>) -> Result<Self> {
-        let Opening { pipeline, options, host, .. } = opening;
+        let (pipeline, Request { options, host, .. }) = (opening.pipeline, opening.request);
         graph::keep_picture_if_read(&mut nodes, opening)?;
         graph::add_moving_stand_ins(&mut nodes, opening)?;
         let cadences = graph::cadences(&nodes, opening, |_| false);
