@@ -31,22 +31,32 @@ impl<'a> Textures<'a> {
         self.0.iter().map(|bound| bound.map(|(texture, sampler)| texture.access(&sampler))).collect()
     }
 
-    /// A kernel's uniform words are the shader's own, then a descriptor for each sampler, then the stage's `extras`.
     pub fn bind(&self, kernel: &'a Kernel, shader: &Shader, uniforms: &[u32], extras: &[f32]) -> Bound<'a> {
-        let own = shader.uniform_words as usize;
         if self.0.is_empty() && extras.is_empty() {
-            return kernel.bind(&uniforms[..own.min(uniforms.len())], &[]);
+            return kernel.bind(&uniforms[..uniforms.len().min(shader.uniform_words as usize)], &[]);
         }
-        let mut words = SmallVec::<[u32; 128]>::from_slice(&uniforms[..own.min(uniforms.len())]);
+        kernel.bind(&self.words(shader, uniforms, extras), &self.buffers())
+    }
+
+    /// A kernel's uniform words are the shader's own, then a descriptor for each sampler, then the stage's `extras`.
+    pub fn words(&self, shader: &Shader, uniforms: &[u32], extras: &[f32]) -> SmallVec<[u32; 128]> {
+        let own = shader.uniform_words as usize;
+        let mut words = SmallVec::from_slice(&uniforms[..own.min(uniforms.len())]);
         words.resize(own, 0);
         for bound in &self.0 {
             let descriptor = bound.map(|(texture, sampler)| texture.descriptor(&sampler)).unwrap_or_default();
             words.extend_from_slice(bytemuck::cast_slice(&[descriptor]));
         }
         words.extend_from_slice(bytemuck::cast_slice(extras));
-        let buffers: SmallVec<[&[u32]; 4]> =
-            self.0.iter().map(|bound| bound.map_or(&[][..], |(texture, sampler)| texture.buffer(&sampler))).collect();
-        kernel.bind(&words, &buffers)
+        words
+    }
+
+    pub fn buffers(&self) -> SmallVec<[&'a [u32]; 4]> {
+        self.0.iter().map(|bound| bound.map_or(&[][..], |(texture, sampler)| texture.buffer(&sampler))).collect()
+    }
+
+    pub fn editions(&self) -> SmallVec<[u64; 4]> {
+        self.0.iter().map(|bound| bound.map_or(0, |(texture, _)| texture.edition())).collect()
     }
 }
 
@@ -137,12 +147,15 @@ pub(super) fn color_output(shader: &Shader, location: u32) -> Option<(&Varying, 
     })
 }
 
-pub(super) fn compile(program: &Program, shader: &Shader, accesses: &Accesses, engine: Engine) -> Result<Kernel> {
-    let expand = |b: &Builder, lookup: &Lookup| {
+pub(super) fn expander(shader: &Shader, accesses: &Accesses) -> impl Fn(&Builder, &Lookup) -> [Value; 4] + Sync {
+    |b, lookup| {
         let descriptor = shader.uniform_words + lookup.sampler * Descriptor::WORDS;
         sampling::expand(b, lookup, accesses[lookup.sampler as usize], descriptor)
-    };
-    Kernel::compile(program, &expand, engine)
+    }
+}
+
+pub(super) fn compile(program: &Program, shader: &Shader, accesses: &Accesses, engine: Engine) -> Result<Kernel> {
+    Kernel::compile(program, &expander(shader, accesses), engine)
 }
 
 /// The few specialisations of one shader, each made once. A list that only grows, so that readers take no lock.

@@ -1,6 +1,7 @@
 //! Texture storage, and how a sampler reads it.
 
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use glam::Vec4;
 
@@ -24,6 +25,8 @@ pub struct Texture {
     words: Vec<u32>,
     /// The same, as [`Access::in_blocks`] describes. Made when first read, and dropped at any change.
     blocks: OnceLock<Vec<u32>>,
+    /// Given when first asked for, and dropped at any change.
+    edition: OnceLock<u64>,
 }
 
 impl Texture {
@@ -43,7 +46,16 @@ impl Texture {
             return Err(Error::failed(format!("the faces of a cube map must be square, not {size}")));
         }
         let (extent, words) = ([size.width, size.height, layers], zeroed(texels * format.words()));
-        Ok(Self { shape, format, extent, samples: 1, levels: 1, words, blocks: OnceLock::new() })
+        Ok(Self {
+            shape,
+            format,
+            extent,
+            samples: 1,
+            levels: 1,
+            words,
+            blocks: OnceLock::new(),
+            edition: OnceLock::new(),
+        })
     }
 
     /// Four samples a pixel, side by side. It can be drawn to and [resolved](Self::resolved), but not sampled.
@@ -62,6 +74,12 @@ impl Texture {
 
     pub fn samples(&self) -> usize {
         self.samples
+    }
+
+    /// Two textures with the same edition have the same words. It is never 0.
+    pub fn edition(&self) -> u64 {
+        static NEXT: AtomicU64 = AtomicU64::new(1);
+        *self.edition.get_or_init(|| NEXT.fetch_add(1, Ordering::Relaxed))
     }
 
     /// The levels that are stored.
@@ -103,6 +121,7 @@ impl Texture {
     pub fn layer_mut(&mut self, level: u32, layer: u32) -> &mut [u32] {
         assert!(level < self.most_levels() && layer < self.layers(level));
         self.blocks.take();
+        self.edition.take();
         if level >= self.levels {
             self.levels = level + 1;
             self.words.resize(self.start(level, self.layers(level)), 0);

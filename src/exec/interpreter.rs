@@ -3,8 +3,10 @@
 //! Everything lies in the workspace, in words: the loops' counters, the shared words, the uniform slots, then rows for
 //! the inputs, the varying slots and the variables.
 
-use super::tape::{Instruction, Kind, Register, Slots, Tape};
-use super::{BUDGET, Bound, LANES, Row, Workspace};
+use rustc_hash::FxHashMap;
+
+use super::tape::{InputRow, Instruction, Kind, Register, Rows, Slots, Tape};
+use super::{BUDGET, Banks, Bound, LANES, Row, Workspace};
 use crate::ir::{Primitive, primitives};
 
 /// The lanes of one AVX2 vector, or of two on Arm.
@@ -15,6 +17,7 @@ pub(super) struct Interpreter {
     /// The instructions that are not plain arithmetic, with offsets in place of registers and steps in place of labels.
     others: Vec<Other>,
     shared: usize,
+    shared_words: usize,
     inputs: usize,
     variables: usize,
     words: usize,
@@ -63,14 +66,15 @@ impl Interpreter {
         let shared = tape.summary.loops.len();
         let uniform = shared + tape.shared_words as usize;
         let inputs = (uniform + slots.uniform_count as usize).next_multiple_of(LANES);
-        let varying = inputs + tape.summary.input_rows * LANES;
+        let varying = inputs + tape.summary.inputs.len() * LANES;
+        let input_places: FxHashMap<_, _> = tape.summary.inputs.iter().copied().zip(0..).collect();
         let variables = varying + slots.varying_count as usize * LANES;
         let operand = |register: Register| {
             let (kind, slot) = (tape.kind(register), slots.slots[register.0 as usize] as usize);
             let at = match kind {
                 Kind::Shared(word) => shared + word as usize,
                 Kind::Uniform => uniform + slot,
-                Kind::Input(row) => inputs + row as usize * LANES,
+                Kind::Input(input) => inputs + input_places[&input] * LANES,
                 Kind::Varying => varying + slot * LANES,
             };
             Operand { at, is_varying: kind.is_varying() }
@@ -114,33 +118,41 @@ impl Interpreter {
                 other.target = label_steps[label.0 as usize];
             }
         }
-        Self { steps, others, shared, inputs, variables, words: variables + tape.memory_rows as usize * LANES }
+        Self {
+            steps,
+            others,
+            shared,
+            shared_words: tape.shared_words as usize,
+            inputs,
+            variables,
+            words: variables + tape.memory_rows as usize * LANES,
+        }
     }
 
     /// False if the budget ran out.
-    pub fn run(&self, bound: &Bound<'_>, workspace: &mut Workspace, inputs: &[Row], outputs: &mut [Row]) -> bool {
+    pub fn run(&self, bound: &Bound<'_>, workspace: &mut Workspace, inputs: Banks, outputs: &mut [Row]) -> bool {
         let memory = workspace.words(self.words);
         memory[..self.shared].fill(0);
-        memory[self.shared..][..bound.words.len()].copy_from_slice(&bound.words);
-        for &row in &bound.kernel.summary.inputs {
-            memory[self.inputs + row as usize * LANES..][..LANES].copy_from_slice(&inputs[row as usize].0);
+        memory[self.shared..][..self.shared_words].copy_from_slice(&bound.words()[..self.shared_words]);
+        for (place, &InputRow { bank, row }) in bound.kernel.summary.inputs.iter().enumerate() {
+            memory[self.inputs + place * LANES..][..LANES].copy_from_slice(&inputs[usize::from(bank)][row as usize].0);
         }
         #[cfg(target_arch = "x86_64")]
         if super::jit::has_avx2() {
             // SAFETY: the CPU has the features.
-            return unsafe { self.run_with_avx2(bound, memory, outputs) };
+            return unsafe { self.run_with_avx2(bound, memory, inputs, outputs) };
         }
-        self.run_steps(bound, memory, outputs)
+        self.run_steps(bound, memory, inputs, outputs)
     }
 
     #[cfg(target_arch = "x86_64")]
     #[target_feature(enable = "avx2,fma")]
-    fn run_with_avx2(&self, bound: &Bound<'_>, memory: &mut [u32], outputs: &mut [Row]) -> bool {
-        self.run_steps(bound, memory, outputs)
+    fn run_with_avx2(&self, bound: &Bound<'_>, memory: &mut [u32], inputs: Banks, outputs: &mut [Row]) -> bool {
+        self.run_steps(bound, memory, inputs, outputs)
     }
 
     #[inline(always)]
-    fn run_steps(&self, bound: &Bound<'_>, memory: &mut [u32], outputs: &mut [Row]) -> bool {
+    fn run_steps(&self, bound: &Bound<'_>, memory: &mut [u32], inputs: Banks, outputs: &mut [Row]) -> bool {
         let (mut next, mut budget, mut returns) = (0, BUDGET, Vec::new());
         loop {
             let step = &self.steps[next];
@@ -171,8 +183,7 @@ impl Interpreter {
                     Some(caller) => next = caller,
                     None => return true,
                 },
-                Instruction::Output { row, .. } => outputs[row as usize].0 = other.from[0].lanes(memory),
-                _ => self.transfer(other, bound, memory),
+                _ => self.transfer(other, bound, memory, inputs, outputs),
             }
             if budget < 0 {
                 return false;
@@ -181,7 +192,14 @@ impl Interpreter {
     }
 
     #[inline(always)]
-    fn transfer(&self, &Other { instruction, to, from, .. }: &Other, bound: &Bound<'_>, memory: &mut [u32]) {
+    fn transfer(
+        &self,
+        &Other { instruction, to, from, .. }: &Other,
+        bound: &Bound<'_>,
+        memory: &mut [u32],
+        inputs: Banks,
+        outputs: &mut [Row],
+    ) {
         let row_at =
             |row: u32, index: u32| Operand { at: self.variables + (row + index) as usize * LANES, is_varying: true };
         let uniform_index = |index: Option<Register>| if index.is_some() { memory[from[0].at] } else { 0 };
@@ -191,8 +209,9 @@ impl Interpreter {
                 let (lanes, taken) = (from[0].lanes(memory), side.lanes());
                 to[0].set(memory, std::array::from_fn(|lane| lanes[lane & !3 | usize::from(taken[lane & 3] & 3)]));
             }
-            Instruction::Read { place, .. } => {
-                let words = place.map_or(&bound.words[..], |place| bound.memories[place.number as usize]);
+            Instruction::Read { place, first, .. } => {
+                let words =
+                    &place.map_or(bound.words(), |place| bound.memories[place.number as usize])[first as usize..];
                 if to[0].is_varying {
                     to[0].set(memory, from[0].lanes(memory).map(|index| words[index as usize]));
                 } else {
@@ -204,6 +223,12 @@ impl Interpreter {
                 let texels: [[u32; 4]; LANES] =
                     indices.map(|index| *words[index as usize..].first_chunk().expect("a texel"));
                 (0..4).for_each(|channel| to[channel].set(memory, texels.map(|texel| texel[channel])));
+            }
+            Instruction::Load { rows: Rows::Inputs(bank), row, index, .. } => {
+                to[0].set(memory, inputs[usize::from(bank)][(row + uniform_index(index)) as usize].0);
+            }
+            Instruction::Store { rows: Rows::Outputs, row, index, .. } => {
+                outputs[(row + uniform_index(index)) as usize].0 = from[usize::from(index.is_some())].lanes(memory);
             }
             Instruction::Load { row, index: Some(_), .. } if from[0].is_varying => {
                 let indices = from[0].lanes(memory);

@@ -4,6 +4,7 @@
 //! instructions. The interpreter runs that tape, and the JIT translates it, so the two agree to the bit.
 
 mod backend;
+pub mod grid;
 mod interpreter;
 mod jit;
 mod setup;
@@ -13,12 +14,12 @@ mod tests;
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::ir::{self, Processor, Program, SampleExpander, SourceLine};
+use crate::ir::{self, Optimized, Processor, Program, SampleExpander, SourceLine};
 use crate::{Error, Result};
 pub use backend::{Backend, Engine};
 use interpreter::Interpreter;
 use setup::Setup;
-use tape::{Summary, Tape};
+use tape::{InputRow, Layout, Summary, Tape};
 
 /// Lanes 4q to 4q + 3 are a quad: (x, y), (x + 1, y), (x, y + 1) and (x + 1, y + 1).
 pub const LANES: usize = 64;
@@ -34,6 +35,11 @@ pub struct Row(pub [u32; LANES]);
 impl Row {
     pub const ZERO: Row = Row([0; LANES]);
 }
+
+/// A kernel's input rows can lie in this many places, its *banks*.
+const BANKS: usize = 3;
+
+type Banks<'a> = [&'a [Row]; BANKS];
 
 /// A pixel or vertex used up its budget.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -68,9 +74,12 @@ enum Code {
 }
 
 impl Code {
-    fn of(tape: &Tape, engine: Engine) -> Result<Self> {
+    fn of(tape: &mut Tape, engine: Engine) -> Result<Self> {
         Ok(match engine.isa() {
-            Ok(Some(isa)) => Code::Native(jit::Native::compile(tape, isa)?),
+            Ok(Some(isa)) => {
+                tape.interleave_chains(isa.most_held());
+                Code::Native(jit::Native::compile(tape, isa)?)
+            }
             Err(cause) if engine != Engine::Auto => return Err(Error::usage(cause).hint("leave out --backend")),
             _ => Code::Interpreted(Interpreter::compile(tape)),
         })
@@ -79,15 +88,18 @@ impl Code {
 
 impl Kernel {
     pub fn compile(program: &Program, samples: SampleExpander<'_>, engine: Engine) -> Result<Self> {
-        ir::with_deep_stack(|| {
-            let (tape, setup) = tape::write(&ir::optimize(program, Processor::Cpu(samples))?)?;
-            Ok(Self { code: Code::of(&tape, engine)?, setup, summary: tape.summary })
-        })
+        ir::with_deep_stack(|| Self::of(&ir::optimize(program, Processor::Cpu(samples))?, Layout::default(), engine))
+    }
+
+    /// It needs a deep stack.
+    fn of(program: &Optimized, layout: Layout, engine: Engine) -> Result<Self> {
+        let (mut tape, setup) = tape::write(program, layout)?;
+        Ok(Self { code: Code::of(&mut tape, engine)?, setup, summary: tape.summary })
     }
 
     /// Whether anything that the outputs depend on reads this input.
     pub fn reads_input(&self, slot: u32) -> bool {
-        self.summary.inputs.contains(&slot)
+        self.summary.inputs.contains(&InputRow { bank: 0, row: slot })
     }
 
     /// If not, lanes need not be quads.
@@ -101,14 +113,17 @@ impl Kernel {
         if let Code::Native(native) = &self.code {
             native.bind(&mut words);
         }
-        Bound { kernel: self, words, memories }
+        let mut rows = vec![Row::ZERO; words.len().div_ceil(LANES)];
+        bytemuck::cast_slice_mut(&mut rows)[..words.len()].copy_from_slice(&words);
+        Bound { kernel: self, shared: rows, memories }
     }
 }
 
 /// A kernel with its uniforms and buffers.
 pub struct Bound<'a> {
     kernel: &'a Kernel,
-    words: Vec<u32>,
+    /// The shared words, in rows so that a vector of them lies in one line of the cache.
+    shared: Vec<Row>,
     memories: Memories<'a>,
 }
 
@@ -116,6 +131,10 @@ pub struct Bound<'a> {
 type Memories<'a> = Vec<&'a [u32]>;
 
 impl Bound<'_> {
+    fn words(&self) -> &[u32] {
+        bytemuck::cast_slice(&self.shared)
+    }
+
     /// Runs at least the first `lanes` lanes, and perhaps all. There is no mask: give idle lanes a real quad's inputs.
     ///
     /// # Panics
@@ -127,13 +146,25 @@ impl Bound<'_> {
         outputs: &mut [Row],
         lanes: usize,
     ) -> Result<(), Runaway> {
+        self.run_on_banks(workspace, [inputs, &[], &[]], outputs, lanes)
+    }
+
+    #[inline]
+    fn run_on_banks(
+        &self,
+        workspace: &mut Workspace,
+        inputs: Banks,
+        outputs: &mut [Row],
+        lanes: usize,
+    ) -> Result<(), Runaway> {
         let summary = &self.kernel.summary;
-        assert!(inputs.len() >= summary.input_rows && outputs.len() >= summary.output_rows && lanes <= LANES);
+        assert!(inputs.iter().zip(summary.input_rows).all(|(bank, rows)| bank.len() >= rows));
+        assert!(outputs.len() >= summary.output_rows && lanes <= LANES);
         let has_ended = match &self.kernel.code {
             Code::Interpreted(interpreter) => interpreter.run(self, workspace, inputs, outputs),
             // SAFETY: `bind` made the words for this kernel, and borrows the memories whose addresses they hold.
             // The rows were just counted.
-            Code::Native(native) => unsafe { native.run(&self.words, workspace, inputs, outputs, lanes) },
+            Code::Native(native) => unsafe { native.run(self.words(), workspace, inputs, outputs, lanes) },
         };
         if has_ended {
             return Ok(());

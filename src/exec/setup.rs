@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::Memories;
-use crate::ir::{Memory, Op, Primitive, Program, Statement};
+use crate::ir::{Primitive, Program};
 
 /// Stands in for a buffer that is missing, or shorter than a texel.
 static NOTHING: [u32; 4] = [0; 4];
@@ -52,27 +52,17 @@ impl Place {
 
 pub(super) enum Step {
     Compute(Primitive, [u32; 3]),
-    /// From a table or buffer, or with none from the words themselves, at the index that a word holds.
-    Read(Option<Place>, u32),
+    /// From a table or buffer, or with none from the words themselves, at `first` plus the word `index`.
+    Read {
+        place: Option<Place>,
+        first: u32,
+        index: u32,
+    },
 }
 
 impl Setup {
     pub fn new(program: &Program) -> Self {
-        let mut uniform_words = 0;
-        for function in &program.functions {
-            for op in &function.ops {
-                if let Op::Uniform(word) = op {
-                    uniform_words = uniform_words.max(*word as usize + 1);
-                }
-            }
-            function.body.walk(&mut |statement| {
-                if let Statement::Let(value) = statement
-                    && let Op::Read(Memory::Uniforms { first, len }, _) = function.op(*value)
-                {
-                    uniform_words = uniform_words.max((first + len) as usize);
-                }
-            });
-        }
+        let uniform_words = program.uniform_words() as usize;
         let initial = vec![0; uniform_words];
         Self { initial, uniform_words, constants: FxHashMap::default(), memories: Vec::new(), steps: Vec::new() }
     }
@@ -127,8 +117,10 @@ impl Setup {
         for (word, step) in &self.steps {
             words[*word as usize] = match step {
                 Step::Compute(primitive, operands) => primitive.apply(operands.map(|operand| words[operand as usize])),
-                Step::Read(Some(place), index) => memories[place.number as usize][words[*index as usize] as usize],
-                Step::Read(None, index) => words[words[*index as usize] as usize],
+                &Step::Read { place, first, index } => {
+                    let memory = place.map_or(&words[..], |place| memories[place.number as usize]);
+                    memory[(first + words[index as usize]) as usize]
+                }
             };
         }
         (words, memories)

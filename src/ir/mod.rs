@@ -16,7 +16,7 @@ pub(crate) use builder::padded;
 pub use builder::{Builder, Operand};
 pub use op::{Axis, Math, Memory, Op, Primitive, Type, Value, VariableId};
 pub(crate) use op::{primitives, truncate};
-pub use optimize::{Optimized, Processor, SampleExpander, optimize};
+pub use optimize::{Optimized, Processor, SampleExpander, optimize, reuse};
 pub use program::{
     Block, Call, End, Function, FunctionId, If, Label, Level, Lookup, Loop, Program, Query, Sample, Scope, SourceLine,
     Statement,

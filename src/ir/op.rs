@@ -68,6 +68,10 @@ impl Op {
         matches!(self, Op::Const(_) | Op::Bool(_) | Op::Uniform(_) | Op::Input(_))
     }
 
+    pub fn gives_bool(&self) -> bool {
+        matches!(self, Op::Bool(_)) || matches!(self, Op::Primitive(primitive, _) if primitive.gives_bool())
+    }
+
     pub fn operands(&self) -> &[Value] {
         match self {
             Op::Primitive(primitive, operands) => &operands[..primitive.arity()],

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::{Op, Value, VariableId};
+use super::{Memory, Op, Value, VariableId};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FunctionId(pub u32);
@@ -54,6 +54,16 @@ impl Program {
 
     pub fn variable(&self, id: VariableId) -> Variable {
         self.variables[id.0 as usize]
+    }
+
+    /// One past the last uniform word that it may read.
+    pub fn uniform_words(&self) -> u32 {
+        let ends = self.functions.iter().flat_map(|function| &function.ops).map(|op| match *op {
+            Op::Uniform(word) => word + 1,
+            Op::Read(Memory::Uniforms { first, len }, _) => first + len,
+            _ => 0,
+        });
+        ends.max().unwrap_or(0)
     }
 }
 
@@ -250,6 +260,18 @@ impl Statement {
             Statement::Loop(repeat) => &repeat.results,
             Statement::Call(call) => &call.results,
             Statement::Sample(sample) => &sample.results,
+        }
+    }
+
+    pub fn results_mut(&mut self) -> &mut [Value] {
+        match self {
+            Statement::Let(value) => std::slice::from_mut(value),
+            Statement::Store { .. } | Statement::Clear { .. } | Statement::Output { .. } => &mut [],
+            Statement::If(branch) => &mut branch.results,
+            Statement::Scope(scope) => &mut scope.results,
+            Statement::Loop(repeat) => &mut repeat.results,
+            Statement::Call(call) => &mut call.results,
+            Statement::Sample(sample) => &mut sample.results,
         }
     }
 }

@@ -8,7 +8,8 @@ use glam::Vec4;
 use super::kernels::{self, Accesses, Textures, Variants};
 use super::{Alpha, Device, Fault, Format, Inputs, Texture};
 use crate::Result;
-use crate::exec::{Engine, Kernel};
+use crate::exec::Engine;
+use crate::exec::grid::{Arguments, GridKernel};
 use crate::frame::{Lattice, Rgba8};
 use crate::glsl::{Shader, Stage};
 use entry::{Destination, Encoding};
@@ -22,7 +23,7 @@ pub struct Cpu {
 pub struct Pass {
     shader: Shader,
     alpha: Alpha,
-    kernels: Variants<(Encoding, Destination, Accesses), Kernel>,
+    kernels: Variants<(Encoding, Destination, Accesses), GridKernel>,
 }
 
 impl Cpu {
@@ -42,16 +43,23 @@ impl Cpu {
         let shader = &pass.shader;
         let textures = Textures::new(shader, |sampler| *inputs.textures.get(sampler)?);
         let key = (T::ENCODING, destination, textures.accesses());
-        let compile = || kernels::compile(&entry::program(shader, key.0, key.1), shader, &key.2, self.engine);
+        let compile = || {
+            GridKernel::compile(&entry::program(shader, key.0, key.1), &kernels::expander(shader, &key.2), self.engine)
+        };
         let kernel = pass.kernels.get(&key, compile)?;
-        let bound = textures.bind(kernel, shader, inputs.uniforms, &entry::extras(lattice, inputs.varyings));
+        let arguments = Arguments {
+            size: lattice.samples,
+            uniforms: &textures.words(shader, inputs.uniforms, &entry::extras(lattice, inputs.varyings)),
+            buffers: &textures.buffers(),
+            editions: &textures.editions(),
+        };
         let is_texture = destination == Destination::Texture;
         let rows = Rows {
             width: lattice.samples.width as usize,
             top_first: !is_texture,
             keeps_discarded: is_texture && shader.discarded.is_some(),
         };
-        rows.shade(&bound, out).map_err(|runaway| Fault::Runaway {
+        kernel.draw(arguments, |draw| rows.shade(draw, out)).map_err(|runaway| Fault::Runaway {
             line: runaway.line,
             stage: Stage::Fragment,
             program: 0,

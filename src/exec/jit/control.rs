@@ -3,10 +3,10 @@
 //! The code that runs into a label decides what the registers hold there. A jump that arrives with anything else goes by
 //! way of a detour at the end of the code, so a jump that is not taken costs nothing.
 
-use super::frame::{Base, Frame};
+use super::frame::Frame;
 use super::registers::{Contents, Registers};
 use super::schedule::{self, Piece, Turn};
-use super::target::{Link, MachineCode, Physical, Target, Zip};
+use super::target::{Element, Link, MachineCode, Physical, Target, Zip};
 use crate::exec::tape::{Instruction, Label, Slots, Tape};
 
 #[derive(Default)]
@@ -82,6 +82,12 @@ impl<T: Target> Translator<'_, T> {
         let registers = &mut self.registers;
         let (tape, frame) = (registers.tape, registers.frame);
         let piece = |register| Piece::of(tape, register, part);
+        let element = |rows, row, index| Element {
+            first: frame.row(rows, row, part),
+            row_words: frame.row_words(rows),
+            index: piece(index),
+            follows_a_part: part > 0,
+        };
         match tape.instructions[position as usize] {
             Instruction::Compute { primitive, to, from } => {
                 let from = from.map(piece);
@@ -94,29 +100,25 @@ impl<T: Target> Translator<'_, T> {
             }
             Instruction::Declare(_) => {}
             Instruction::Swizzle { to, from, side } => T::swizzle(registers, piece(to), piece(from), side),
-            Instruction::Read { to, place, index } => T::read(registers, piece(to), place, piece(index)),
+            Instruction::Read { to, place, first, index } => T::read(registers, piece(to), place, first, piece(index)),
             Instruction::ReadTexel { to, place, index } => {
                 let texels = T::read_texels(registers, place, piece(index));
                 transpose(registers, texels, to.map(piece));
             }
-            Instruction::Load { to, row, index: Some(index) } => {
-                T::load_element(registers, piece(to), frame.variable(row, part), piece(index));
+            Instruction::Load { to, rows, row, index: Some(index) } => {
+                T::load_element(registers, piece(to), element(rows, row, index));
             }
-            Instruction::Load { to, row, index: None } => {
+            Instruction::Load { to, rows, row, index: None } => {
                 let to = registers.destination(piece(to));
-                registers.target.load(to, frame.variable(row, part));
+                registers.target.load(to, frame.row(rows, row, part));
             }
-            Instruction::Store { from, row, index } => {
+            Instruction::Store { from, rows, row, index } => {
                 index.into_iter().for_each(|index| _ = registers.pin(piece(index)));
                 let from = registers.in_register(piece(from));
                 match index {
-                    Some(index) => T::store_element(registers, from, frame.variable(row, part), piece(index)),
-                    None => registers.target.store(frame.variable(row, part), from),
+                    Some(index) => T::store_element(registers, from, element(rows, row, index)),
+                    None => registers.target.store(frame.row(rows, row, part), from),
                 }
-            }
-            Instruction::Output { from, row } => {
-                let from = registers.in_register(piece(from));
-                registers.target.store(frame.row(Base::Outputs, row, part), from);
             }
             Instruction::Label(label) => {
                 let jumped = self.sites[label.0 as usize].jumps.first().filter(|_| !self.is_reached);

@@ -1,14 +1,16 @@
 //! Where things lie in the memory that a kernel is given.
 
 use super::PARTS;
-use crate::exec::tape::{Slots, Tape};
+use crate::exec::LANES;
+use crate::exec::tape::{Rows, Slots, Tape};
 
 /// The pointers that a kernel is called with. Each target keeps them in registers.
 #[derive(Clone, Copy)]
 pub enum Base {
     Frame,
     Shared,
-    Inputs,
+    /// Of this bank.
+    Inputs(u8),
     Outputs,
 }
 
@@ -25,7 +27,7 @@ impl Base {
     }
 }
 
-/// Holds loop counters, lane numbers, scratch, uniform slots, varying slots and variables. Offsets are in bytes.
+/// Holds loop counters, a stack pointer, lane numbers, scratch, uniform slots, varying slots and variables. Offsets are in bytes.
 #[derive(Clone, Copy)]
 pub struct Frame {
     pub vector_lanes: u32,
@@ -42,7 +44,7 @@ pub struct Frame {
 impl Frame {
     pub fn new(vector_lanes: u32, tape: &Tape, slots: &Slots) -> Self {
         let (counters, vector) = (tape.summary.loops.len() as u32, 4 * vector_lanes);
-        let lane_numbers = (4 * counters).next_multiple_of(64);
+        let lane_numbers = (4 * counters + 8).next_multiple_of(64);
         let scratch = lane_numbers + vector;
         let uniform = scratch + 2 * vector;
         let varying = uniform + slots.uniform_count * vector;
@@ -95,6 +97,11 @@ impl Frame {
         Base::Frame.at(4 * counter)
     }
 
+    /// For a target to keep the stack pointer that it gives up at.
+    pub fn entry_stack(&self) -> Address {
+        Base::Frame.at(self.lane_numbers - 8)
+    }
+
     pub fn lane_numbers(&self) -> Address {
         Base::Frame.at(self.lane_numbers)
     }
@@ -112,12 +119,18 @@ impl Frame {
         Base::Frame.at(self.varying + (slot * PARTS + part) * self.vector_bytes())
     }
 
-    pub fn variable(&self, row: u32, part: u32) -> Address {
-        Base::Frame.at(self.variables + (row * PARTS + part) * self.vector_bytes())
+    /// A part of a row.
+    pub fn row(&self, rows: Rows, row: u32, part: u32) -> Address {
+        let offset = 4 * row * self.row_words(rows) + part * self.vector_bytes();
+        match rows {
+            Rows::Variables => Base::Frame.at(self.variables + offset),
+            Rows::Inputs(bank) => Base::Inputs(bank).at(offset),
+            Rows::Outputs => Base::Outputs.at(offset),
+        }
     }
 
-    /// A part of an input or output row.
-    pub fn row(&self, rows: Base, row: u32, part: u32) -> Address {
-        rows.at(row * size_of::<crate::exec::Row>() as u32 + part * self.vector_bytes())
+    /// From one row to the next.
+    pub fn row_words(&self, rows: Rows) -> u32 {
+        if rows == Rows::Variables { self.lanes() } else { LANES as u32 }
     }
 }

@@ -21,7 +21,7 @@ mod x86;
 use std::sync::OnceLock;
 
 use super::tape::{Slots, Tape};
-use super::{BUDGET, LANES, Row, Workspace};
+use super::{Banks, LANES, Row, Workspace};
 use crate::{Error, Result};
 use executable::Executable;
 use frame::Frame;
@@ -32,12 +32,12 @@ use x86::{Extension, X86};
 /// Measured best with AVX2 and AVX-512: 2 leave the CPU waiting, and 8 spill too much and diverge more.
 const PARTS: u32 = 4;
 
-/// Takes the frame, the shared words, this pass's first lane of the inputs and of the outputs, and the budget. Gives 1,
-/// or 0 if the budget ran out.
+/// Takes the frame, the shared words, and this pass's first lane of the outputs and of each bank of inputs. Gives 1, or
+/// 0 if the budget ran out.
 #[cfg(target_arch = "x86_64")]
-type Entry = unsafe extern "sysv64" fn(*mut u32, *const u32, *const u32, *mut u32, i64) -> u32;
+type Entry = unsafe extern "sysv64" fn(*mut u32, *const u32, *mut u32, *const u32, *const u32, *const u32) -> u32;
 #[cfg(not(target_arch = "x86_64"))]
-type Entry = unsafe extern "C" fn(*mut u32, *const u32, *const u32, *mut u32, i64) -> u32;
+type Entry = unsafe extern "C" fn(*mut u32, *const u32, *mut u32, *const u32, *const u32, *const u32) -> u32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Isa {
@@ -67,6 +67,11 @@ impl Isa {
             }
             _ => self == Isa::Neon && cfg!(all(target_arch = "aarch64", target_endian = "little", unix)),
         }
+    }
+
+    /// About half of the vector registers.
+    pub fn most_held(self) -> u32 {
+        if self == Isa::Avx2 { 8 } else { 14 }
     }
 
     fn lanes(self) -> u32 {
@@ -133,11 +138,12 @@ impl Native {
     /// # Safety
     /// `words` come from the setup of the same tape and from [`bind`](Self::bind), and the memories that they point to
     /// are alive. There are as many inputs and outputs as the tape names.
+    #[inline]
     pub unsafe fn run(
         &self,
         words: &[u32],
         workspace: &mut Workspace,
-        inputs: &[Row],
+        inputs: Banks,
         outputs: &mut [Row],
         lanes: usize,
     ) -> bool {
@@ -145,19 +151,12 @@ impl Native {
         self.frame.prepare(frame);
         // SAFETY: the mapping holds a whole function with this signature, for this CPU.
         let entry = unsafe { std::mem::transmute::<*const u8, Entry>(self.code.as_ptr()) };
-        let (inputs, outputs) = (inputs.as_ptr().cast::<u32>(), outputs.as_mut_ptr().cast::<u32>());
+        let (inputs, outputs) = (inputs.map(|bank| bank.as_ptr().cast::<u32>()), outputs.as_mut_ptr().cast::<u32>());
         (0..lanes.min(LANES)).step_by(self.frame.lanes() as usize).all(|first| {
+            let [a, b, c] = inputs.map(|bank| bank.wrapping_add(first));
             // SAFETY: the code reaches its frame and rows at fixed offsets, and all else through indices that the tape
             // has clamped, as `ir::validate` ensures that it can. The lanes of a pass divide a row.
-            unsafe {
-                entry(
-                    frame.as_mut_ptr(),
-                    words.as_ptr(),
-                    inputs.wrapping_add(first),
-                    outputs.wrapping_add(first),
-                    BUDGET,
-                ) != 0
-            }
+            unsafe { entry(frame.as_mut_ptr(), words.as_ptr(), outputs.wrapping_add(first), a, b, c) != 0 }
         })
     }
 }

@@ -6,7 +6,7 @@ use super::PARTS;
 use super::frame::{Address, Base, Frame};
 use super::schedule::{NEVER, Piece, Reads, Turn};
 use super::target::{Physical, Target};
-use crate::exec::tape::{Kind, Register, Slots, Tape};
+use crate::exec::tape::{InputRow, Kind, Register, Rows, Slots, Tape};
 
 /// The turns within which a second read makes a piece worth a register.
 const SOON: u32 = 12;
@@ -102,7 +102,7 @@ impl<'a, T: Target> Registers<'a, T> {
         let slot = self.slots.slots[piece.register().0 as usize];
         match self.tape.kind(piece.register()) {
             Kind::Shared(word) => Base::Shared.at(4 * word),
-            Kind::Input(row) => self.frame.row(Base::Inputs, row, piece.part()),
+            Kind::Input(InputRow { bank, row }) => self.frame.row(Rows::Inputs(bank), row, piece.part()),
             Kind::Uniform => self.frame.uniform_slot(slot),
             Kind::Varying => self.frame.varying_slot(slot, piece.part()),
         }
@@ -213,10 +213,14 @@ impl<'a, T: Target> Registers<'a, T> {
         })
     }
 
-    /// Where the whole vector lies in memory, unless it is in a register or is soon read again.
+    /// Where the piece lies in memory, unless it is in a register or is worth loading into one.
     pub fn left_in_memory(&mut self, piece: Piece) -> Option<Address> {
+        // A shared word is never stored, so it is not worth pushing anything out for.
         let is_shared = matches!(self.tape.kind(piece.register()), Kind::Shared(_));
-        let stays = self.place(piece).is_none() && !is_shared && self.reads.next(piece, self.now) > self.now + SOON;
+        let has_room =
+            || !is_shared || self.target.registers(false).any(|at| self.contents.0[usize::from(at)].is_none());
+        let is_read_soon = self.reads.next(piece, self.now) <= self.now + SOON;
+        let stays = self.place(piece).is_none() && !(is_read_soon && has_room());
         stays.then(|| self.home(piece))
     }
 

@@ -38,7 +38,7 @@ pub struct Turn {
 
 fn is_written_in_parts(tape: &Tape, instruction: &Instruction) -> bool {
     match instruction {
-        Instruction::Store { .. } | Instruction::Output { .. } => true,
+        Instruction::Store { .. } => true,
         Instruction::Declare(_) => false,
         _ => instruction.destinations().first().is_some_and(|&to| tape.kind(to).is_varying()),
     }
@@ -47,7 +47,8 @@ fn is_written_in_parts(tape: &Tape, instruction: &Instruction) -> bool {
 /// Runs of arithmetic are written one part after another, so that their temporaries take one register and not one for
 /// each part. The CPU looks far enough ahead to overlap the runs.
 pub fn turns(tape: &Tape) -> Vec<Turn> {
-    let is_arithmetic = |instruction: &&Instruction| matches!(instruction, Instruction::Compute { .. });
+    let is_arithmetic =
+        |instruction: &&Instruction| matches!(instruction, Instruction::Compute { .. } | Instruction::Read { .. });
     let mut turns = Vec::with_capacity(tape.instructions.len() * PARTS as usize);
     let mut start = 0;
     while start < tape.instructions.len() {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use rustc_hash::FxHashMap;
+
 use super::frame::{Address, Frame};
 use super::registers::Registers;
 use super::schedule::Piece;
@@ -24,8 +26,24 @@ pub struct Link(pub usize);
 
 pub struct MachineCode {
     pub bytes: Vec<u8>,
-    /// The shared words that the code expects again after the others, each repeated to fill a vector.
     pub splats: Vec<u32>,
+}
+
+/// The shared words that the code expects again after the others, each repeated to fill a vector.
+#[derive(Default)]
+pub struct Splats {
+    pub words: Vec<u32>,
+    numbers: FxHashMap<u32, u32>,
+}
+
+impl Splats {
+    /// Which of the vectors holds this word.
+    pub fn number(&mut self, word: u32) -> u32 {
+        *self.numbers.entry(word).or_insert_with(|| {
+            self.words.push(word);
+            self.words.len() as u32 - 1
+        })
+    }
 }
 
 /// An assembler for one instruction set.
@@ -68,12 +86,22 @@ pub trait Arithmetic: Sized {
 
 /// The same, for the instructions that reach memory at a computed index.
 pub trait Indexing: Sized {
-    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, index: Piece);
+    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, first: u32, index: Piece);
     /// Gives four registers, of which the nth holds the nth texel of each quad.
     fn read_texels(r: &mut Registers<'_, Self>, place: Place, index: Piece) -> [Physical; 4];
-    /// `first` is this part of the variable's first row.
-    fn load_element(r: &mut Registers<'_, Self>, to: Piece, first: Address, index: Piece);
-    fn store_element(r: &mut Registers<'_, Self>, from: Physical, first: Address, index: Piece);
+    fn load_element(r: &mut Registers<'_, Self>, to: Piece, element: Element);
+    fn store_element(r: &mut Registers<'_, Self>, from: Physical, element: Element);
+}
+
+/// One part of the row that an index picks.
+#[derive(Clone, Copy)]
+pub struct Element {
+    /// This part of row 0.
+    pub first: Address,
+    pub row_words: u32,
+    pub index: Piece,
+    /// The same instruction has just been written for the part before.
+    pub follows_a_part: bool,
 }
 
 /// Within each quad, takes from two vectors in turn.

@@ -4,7 +4,7 @@ use super::{Instruction, Kind, Tape};
 
 /// The JIT runs up to this many instructions for some lanes before it starts on the others, so a uniform slot is not
 /// reused sooner.
-pub const LONGEST_RUN: u32 = 8;
+pub const LONGEST_RUN: u32 = 16;
 
 #[derive(Clone, Copy)]
 pub struct Lifetime {

@@ -1,14 +1,18 @@
 //! A program as a flat list of vector instructions, with control flow turned into masks and jumps.
 
+mod chains;
 mod control;
 mod lifetimes;
+mod memory;
 mod uniformity;
 mod writer;
 
+use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
+use super::BANKS;
 use super::setup::Place;
-use crate::ir::{Primitive, SourceLine};
+use crate::ir::{Primitive, SourceLine, VariableId};
 pub(super) use lifetimes::{LONGEST_RUN, Slots};
 pub(super) use writer::write;
 
@@ -25,8 +29,10 @@ pub(super) struct Tape {
 
 #[derive(Default)]
 pub(super) struct Summary {
-    pub inputs: Vec<u32>,
-    pub input_rows: usize,
+    /// The rows that are operands, and not loaded.
+    pub inputs: Vec<InputRow>,
+    /// By bank.
+    pub input_rows: [usize; BANKS],
     pub output_rows: usize,
     pub uses_derivatives: bool,
     /// By counter.
@@ -48,15 +54,38 @@ pub(super) struct RegisterInfo {
     pub is_pinned: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Kind {
     /// This word of the setup's.
     Shared(u32),
     /// The same in every lane, such as a loop's counter, and so computed once for all.
     Uniform,
     Varying,
-    /// This row of the inputs.
-    Input(u32),
+    Input(InputRow),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) struct InputRow {
+    pub bank: u8,
+    pub row: u32,
+}
+
+/// The memory that has a word for each lane. Only variables take a varying index.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Rows {
+    Variables,
+    /// Of this bank.
+    Inputs(u8),
+    Outputs,
+}
+
+/// Where a program's inputs lie, and those of its variables that are not its own.
+#[derive(Default)]
+pub(super) struct Layout {
+    /// If not, input n is row n of the first bank.
+    pub has_bank_for_each_input: bool,
+    /// With their first rows.
+    pub variables: FxHashMap<VariableId, (Rows, u32)>,
 }
 
 impl Kind {
@@ -106,10 +135,11 @@ pub(super) enum Instruction {
         from: Register,
         side: Side,
     },
-    /// From a table or buffer, or with none from the shared words.
+    /// From a table or buffer, or with none from the shared words. The index counts from word `first`.
     Read {
         to: Register,
         place: Option<Place>,
+        first: u32,
         index: Register,
     },
     /// Four words from a varying index on.
@@ -120,18 +150,16 @@ pub(super) enum Instruction {
     },
     Load {
         to: Register,
+        rows: Rows,
         row: u32,
         index: Option<Register>,
     },
     /// In every lane.
     Store {
         from: Register,
+        rows: Rows,
         row: u32,
         index: Option<Register>,
-    },
-    Output {
-        from: Register,
-        row: u32,
     },
     /// Jumped to from earlier instructions only.
     Label(Label),
@@ -161,9 +189,7 @@ impl Instruction {
         use Instruction::*;
         match *self {
             Compute { primitive, from, .. } => SmallVec::from_slice(&from[..primitive.arity()]),
-            Move { from, .. } | Swizzle { from, .. } | Output { from, .. } | JumpIfNone(from, _) => {
-                SmallVec::from_slice(&[from])
-            }
+            Move { from, .. } | Swizzle { from, .. } | JumpIfNone(from, _) => SmallVec::from_slice(&[from]),
             Read { index, .. } | ReadTexel { index, .. } => SmallVec::from_slice(&[index]),
             Load { index, .. } => index.into_iter().collect(),
             Store { from, index, .. } => index.into_iter().chain([from]).collect(),

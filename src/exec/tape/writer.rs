@@ -1,25 +1,20 @@
-//! Writes operations, memory accesses and calls to the tape. What depends only on shared words goes to the setup.
+//! Writes operations and calls to the tape. What depends only on shared words goes to the setup.
 
 use rustc_hash::FxHashMap;
 
 use super::control::{Exit, Region};
+use super::memory::MOST_MEMORY_ROWS;
 use super::uniformity::Uniformity;
-use super::{Instruction, Kind, Label, Register, RegisterInfo, Side, Summary, Tape};
-use crate::exec::setup::{Origin, Place, Setup, Step};
-use crate::ir::{
-    self, Axis, Call, Function, FunctionId, Memory, Op, Optimized, Primitive, Program, Statement, Value, VariableId,
-};
+use super::{InputRow, Instruction, Kind, Label, Layout, Register, RegisterInfo, Rows, Side, Summary, Tape};
+use crate::exec::setup::{Setup, Step};
+use crate::ir::{self, Axis, Call, Function, FunctionId, Op, Optimized, Primitive, Program, Statement, Value};
 use crate::{Error, Result};
 
-/// 64 MiB a thread.
-const MOST_MEMORY_ROWS: u32 = 1 << 18;
 /// Keeps every offset within 32 bits, and compiling within seconds.
 const MOST_INSTRUCTIONS: usize = 1 << 21;
-/// How far to look for the other channels of a texel.
-const TEXEL_WINDOW: usize = 64;
 
 /// Takes a program that has been optimised for the CPU.
-pub(in crate::exec) fn write(program: &Optimized) -> Result<(Tape, Setup)> {
+pub(in crate::exec) fn write(program: &Optimized, layout: Layout) -> Result<(Tape, Setup)> {
     let uniformities = Uniformity::of(program);
     let tape = Tape {
         instructions: Vec::new(),
@@ -35,7 +30,7 @@ pub(in crate::exec) fn write(program: &Optimized) -> Result<(Tape, Setup)> {
         tape,
         setup: Setup::new(program),
         leaves: FxHashMap::default(),
-        rows: FxHashMap::default(),
+        layout,
         signatures: FxHashMap::default(),
         current: program.entry(),
         values: Vec::new(),
@@ -70,19 +65,20 @@ struct Signature {
 }
 
 pub(super) struct Writer<'a> {
-    program: &'a Program,
+    pub program: &'a Program,
     uniformities: &'a [Uniformity],
     pub tape: Tape,
-    setup: Setup,
-    /// Shared words and inputs, by `(is_input, number, is_bool)`.
-    leaves: FxHashMap<(bool, u32, bool), Register>,
-    rows: FxHashMap<VariableId, u32>,
+    pub setup: Setup,
+    /// Shared words and inputs, and whether each is read as a boolean.
+    leaves: FxHashMap<(Kind, bool), Register>,
+    /// Gains the variables as they are met.
+    pub layout: Layout,
     signatures: FxHashMap<FunctionId, Signature>,
 
     current: FunctionId,
-    values: Vec<Option<Register>>,
+    pub values: Vec<Option<Register>>,
     /// Values whose idle lanes depend on the jumps that other quads made.
-    unsettled: Vec<bool>,
+    pub unsettled: Vec<bool>,
     pub regions: Vec<Region>,
     pub targets: FxHashMap<ir::Label, Exit>,
 }
@@ -114,27 +110,37 @@ impl<'a> Writer<'a> {
         self.register(if is_varying { Kind::Varying } else { Kind::Uniform }, is_bool)
     }
 
-    fn leaf(&mut self, is_input: bool, number: u32, is_bool: bool) -> Register {
-        if let Some(&register) = self.leaves.get(&(is_input, number, is_bool)) {
+    pub fn leaf(&mut self, kind: Kind, is_bool: bool) -> Register {
+        if let Some(&register) = self.leaves.get(&(kind, is_bool)) {
             return register;
         }
-        if is_input {
-            self.tape.summary.inputs.push(number);
-            self.tape.summary.input_rows = self.tape.summary.input_rows.max(number as usize + 1);
+        if let Kind::Input(input) = kind {
+            self.tape.summary.inputs.push(input);
+            self.reach(Rows::Inputs(input.bank), input.row + 1);
         }
-        let register = self.register(if is_input { Kind::Input(number) } else { Kind::Shared(number) }, is_bool);
-        self.leaves.insert((is_input, number, is_bool), register);
+        let register = self.register(kind, is_bool);
+        self.leaves.insert((kind, is_bool), register);
         register
+    }
+
+    /// Records that the caller has to give this many rows.
+    pub fn reach(&mut self, rows: Rows, end: u32) {
+        let count = match rows {
+            Rows::Variables => return,
+            Rows::Inputs(bank) => &mut self.tape.summary.input_rows[usize::from(bank)],
+            Rows::Outputs => &mut self.tape.summary.output_rows,
+        };
+        *count = (*count).max(end as usize);
     }
 
     fn literal(&mut self, constant: u32, is_bool: bool) -> Register {
         let word = self.setup.constant(constant);
-        let register = self.leaf(false, word, is_bool);
+        let register = self.leaf(Kind::Shared(word), is_bool);
         self.tape.registers[register.0 as usize].constant = Some(constant);
         register
     }
 
-    fn constant(&mut self, word: u32) -> Register {
+    pub fn constant(&mut self, word: u32) -> Register {
         self.literal(word, false)
     }
 
@@ -146,8 +152,11 @@ impl<'a> Writer<'a> {
         match self.function().op(value) {
             Op::Const(word) => self.constant(word),
             Op::Bool(truth) => self.truth(truth),
-            Op::Uniform(word) => self.leaf(false, word, false),
-            Op::Input(slot) => self.leaf(true, slot, false),
+            Op::Uniform(word) => self.leaf(Kind::Shared(word), false),
+            Op::Input(slot) => {
+                let (bank, row) = if self.layout.has_bank_for_each_input { (slot as u8, 0) } else { (0, slot) };
+                self.leaf(Kind::Input(InputRow { bank, row }), false)
+            }
             _ => self.values[value.index()].expect("a value is made before it is used"),
         }
     }
@@ -173,7 +182,7 @@ impl<'a> Writer<'a> {
         !self.tape.kind(self.mask()).is_varying()
     }
 
-    fn shared_word(&self, register: Register) -> Option<u32> {
+    pub fn shared_word(&self, register: Register) -> Option<u32> {
         match self.tape.kind(register) {
             Kind::Shared(word) => Some(word),
             _ => None,
@@ -184,14 +193,14 @@ impl<'a> Writer<'a> {
         self.push(Instruction::Compute { primitive, to, from: ir::padded(from) });
     }
 
-    fn compute(&mut self, primitive: Primitive, from: &[Register]) -> Register {
+    pub fn compute(&mut self, primitive: Primitive, from: &[Register]) -> Register {
         if primitive == Primitive::Not {
             let all = self.truth(true);
             return self.compute(Primitive::Xor, &[from[0], all]);
         }
         if let [Some(a), Some(b), Some(c)] = ir::padded(from).map(|register| self.shared_word(register)) {
             let word = self.setup.derive(Step::Compute(primitive, [a, b, c]));
-            return self.leaf(false, word, primitive.gives_bool());
+            return self.leaf(Kind::Shared(word), primitive.gives_bool());
         }
         let is_varying = from.iter().any(|&register| self.tape.kind(register).is_varying());
         let to = self.temporary(is_varying, primitive.gives_bool());
@@ -199,7 +208,7 @@ impl<'a> Writer<'a> {
         to
     }
 
-    fn compute_with(&mut self, primitive: Primitive, register: Register, constant: u32) -> Register {
+    pub fn compute_with(&mut self, primitive: Primitive, register: Register, constant: u32) -> Register {
         let constant = self.constant(constant);
         self.compute(primitive, &[register, constant])
     }
@@ -230,9 +239,9 @@ impl<'a> Writer<'a> {
                 Statement::Let(value) => self.operation(*value, &statements[position..]),
                 &Statement::Store { variable, index, value } => self.store(variable, index, value),
                 &Statement::Output { slot, value } => {
-                    self.tape.summary.output_rows = self.tape.summary.output_rows.max(slot as usize + 1);
+                    self.reach(Rows::Outputs, slot + 1);
                     let from = self.value(value);
-                    self.push(Instruction::Output { from, row: slot });
+                    self.push(Instruction::Store { from, rows: Rows::Outputs, row: slot, index: None });
                 }
                 Statement::If(branch) => self.branch(branch),
                 Statement::Scope(scope) => self.scope(scope),
@@ -254,8 +263,8 @@ impl<'a> Writer<'a> {
             Op::Derivative(axis, of) => self.derivative(axis, of),
             Op::Read(memory, index) => self.read(memory, index, rest),
             Op::Load(variable, index) => {
-                let (row, index) = self.element(variable, index);
-                self.load(row, index)
+                let element = self.element(variable, index);
+                self.load(element)
             }
             _ => unreachable!("the optimiser expands mathematics, and leaves need no statement"),
         });
@@ -286,95 +295,6 @@ impl<'a> Writer<'a> {
         let running = ends(self, running);
         let both_run = self.compute(Primitive::BitAnd, &running);
         self.compute(Primitive::BitAnd, &[difference, both_run])
-    }
-
-    fn read(&mut self, memory: Memory, index: Value, rest: &[Statement]) -> Register {
-        let given = self.value(index);
-        let origin = match memory {
-            Memory::Uniforms { first, len } => {
-                let clamped = self.compute_with(Primitive::UintMin, given, len - 1);
-                let word = self.compute_with(Primitive::IntAdd, clamped, first);
-                return self.read_word(None, word);
-            }
-            Memory::Table(table) => Origin::Table(self.program.tables[table as usize].clone()),
-            Memory::Buffer(slot) => Origin::Buffer { slot, record: 1 },
-            Memory::Texels { buffer, .. } => Origin::Buffer { slot: buffer, record: 4 },
-        };
-        let place = self.setup.place(origin);
-        let last = self.leaf(false, place.last_record(), false);
-        let record = self.compute(Primitive::UintMin, &[given, last]);
-        let Memory::Texels { buffer, channel } = memory else { return self.read_word(Some(place), record) };
-        let first_word = self.compute_with(Primitive::ShiftLeft, record, 2);
-
-        let function = self.function();
-        let same_texel = |statement: &Statement| match statement {
-            Statement::Let(value) => match function.op(*value) {
-                Op::Read(Memory::Texels { buffer: other, channel }, at) if (other, at) == (buffer, index) => {
-                    Some((*value, channel))
-                }
-                _ => None,
-            },
-            _ => None,
-        };
-        let channels: Vec<_> = rest.iter().take(TEXEL_WINDOW).filter_map(same_texel).collect();
-        if channels.len() == 1 || !self.tape.kind(given).is_varying() {
-            let word = self.compute_with(Primitive::IntAdd, first_word, u32::from(channel));
-            return self.read_word(Some(place), word);
-        }
-        let to = [(); 4].map(|()| self.temporary(true, false));
-        self.push(Instruction::ReadTexel { to, place, index: first_word });
-        for (value, channel) in channels {
-            self.values[value.index()] = Some(to[usize::from(channel)]);
-            self.unsettled[value.index()] = self.unsettled[index.index()];
-        }
-        to[usize::from(channel)]
-    }
-
-    fn read_word(&mut self, place: Option<Place>, index: Register) -> Register {
-        if let Some(index) = self.shared_word(index) {
-            let word = self.setup.derive(Step::Read(place, index));
-            return self.leaf(false, word, false);
-        }
-        let to = self.temporary(self.tape.kind(index).is_varying(), false);
-        self.push(Instruction::Read { to, place, index });
-        to
-    }
-
-    /// A row, and a clamped index from it. No variable of a valid program is empty.
-    fn element(&mut self, variable: VariableId, index: Value) -> (u32, Option<Register>) {
-        let len = self.program.variable(variable).len;
-        let row = *self.rows.entry(variable).or_insert_with(|| {
-            // One more row takes the stores of idle lanes. Past the limit, `write` refuses the tape.
-            let first = self.tape.memory_rows.min(MOST_MEMORY_ROWS);
-            self.tape.memory_rows = first + len + 1;
-            first
-        });
-        if let Op::Const(index) = self.function().op(index) {
-            return (row + index.min(len - 1), None);
-        }
-        let index = self.value(index);
-        (row, Some(self.compute_with(Primitive::UintMin, index, len - 1)))
-    }
-
-    fn load(&mut self, row: u32, index: Option<Register>) -> Register {
-        let to = self.temporary(true, false);
-        self.push(Instruction::Load { to, row, index });
-        to
-    }
-
-    fn store(&mut self, variable: VariableId, index: Value, value: Value) {
-        let (row, mut index) = self.element(variable, index);
-        let mut from = self.value(value);
-        if !self.is_converged() {
-            if let Some(varying) = index.filter(|&index| self.tape.kind(index).is_varying()) {
-                let spare = self.constant(self.program.variable(variable).len);
-                index = Some(self.compute(Primitive::Select, &[self.mask(), varying, spare]));
-            } else {
-                let old = self.load(row, index);
-                from = self.compute(Primitive::Select, &[self.mask(), from, old]);
-            }
-        }
-        self.push(Instruction::Store { from, row, index });
     }
 
     fn signature(&mut self, id: FunctionId) -> Signature {

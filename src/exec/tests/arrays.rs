@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use crate::exec::tape::Instruction;
+use crate::exec::tape::{Instruction, Rows};
 use crate::exec::tests::harness::{Words, run};
 use crate::exec::tests::optimizations::tape_of;
 
@@ -16,7 +16,10 @@ const PRELUDE: &str = "#define A uint[300]\n#define FILL(a, word) for (int i = 0
 fn stores_and_answers(declarations: &str, body: &str) -> (usize, [u32; 3]) {
     let code =
         format!("{PRELUDE}{declarations}\nuint f(uint n) {{ {body} }}\nuvec4 run(uvec4 g) {{ return uvec4(f(g.x)); }}");
-    let stores = tape_of(&code).instructions.into_iter().filter(|step| matches!(step, Instruction::Store { .. }));
+    let stores = tape_of(&code)
+        .instructions
+        .into_iter()
+        .filter(|step| matches!(step, Instruction::Store { rows: Rows::Variables, .. }));
     // An earlier group leaves other words in the memory.
     let lanes: Vec<Words> = [9; 64].into_iter().chain(1..=3).map(|n| [n; 4]).collect();
     let answers = run(&code, &[], &lanes);

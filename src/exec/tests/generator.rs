@@ -15,11 +15,21 @@ pub struct Generator {
     names: u32,
     /// Keeps the work of nested calls and loops small.
     calls_left: u32,
+    has_derivatives: bool,
 }
 
 impl Generator {
     /// Defines `uvec4 run(uvec4)`.
     pub fn program(seed: u64) -> String {
+        Self::write(seed, false)
+    }
+
+    /// The same, but some take derivatives.
+    pub fn grid_program(seed: u64) -> String {
+        Self::write(seed, seed % 5 < 2)
+    }
+
+    fn write(seed: u64, has_derivatives: bool) -> String {
         let mut this = Self {
             rng: Rng::with_seed(seed),
             functions: 0,
@@ -27,6 +37,7 @@ impl Generator {
             can_break: false,
             names: 0,
             calls_left: 0,
+            has_derivatives,
         };
         let mut text = "uniform int knobs[6]; uniform vec2 dial; int total; float level; int shared_list[3];\n\
                         const int TABLE[5] = int[](3, 1, 4, 1, 5); struct Pair { int n; vec2 v; };\n"
@@ -91,6 +102,7 @@ impl Generator {
         match self.rng.u32(0..if depth == 0 { 4 } else { 9 }) {
             0 => self.pick(&["0.5", "1.0", "3.0", "-2.0", "dial.x", "dial.y"]).to_owned(),
             1 => format!("float({})", self.int(0)),
+            2 if self.has_derivatives => format!("{}({})", self.pick(&["dFdx", "dFdy"]), self.pick(&FLOATS)),
             2 | 3 => self.pick(&FLOATS).to_owned(),
             4 => format!(
                 "{}({})",
@@ -184,7 +196,13 @@ impl Generator {
 
     fn repeat(&mut self, depth: u32) -> String {
         self.names += 1;
-        let (counter, bound) = (format!("i{}", self.names), format!("({} & 3)", self.int(0)));
+        // A constant bound has the rounds counted, and one of 66 is too many to unroll.
+        let bound = match self.rng.u32(0..6) {
+            0 if depth == 1 && self.counters.is_empty() && self.functions == 0 => "66".to_owned(),
+            0 | 1 => "4".to_owned(),
+            _ => format!("({} & 3)", self.int(0)),
+        };
+        let counter = format!("i{}", self.names);
         self.counters.push(counter.clone());
         let body = self.breakable(|this| this.block(depth - 1));
         self.counters.pop();

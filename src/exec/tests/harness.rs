@@ -2,7 +2,7 @@
 
 use crate::exec::{Engine, Kernel, LANES, Row, Runaway, Workspace};
 use crate::glsl::{self, Code, Stage};
-use crate::ir::{Builder, Program, no_samplers};
+use crate::ir::{Builder, Program, Value, no_samplers};
 
 /// What one lane takes, or gives.
 pub type Words = [u32; 4];
@@ -13,6 +13,11 @@ pub fn engines() -> impl Iterator<Item = Engine> {
 
 /// `code` defines `uvec4 run(uvec4)`.
 pub fn program(code: &str) -> Program {
+    program_given(code, Builder::input)
+}
+
+/// The same, with each word of the argument made by `given`.
+pub fn program_given(code: &str, given: impl Fn(&Builder, u32) -> Value) -> Program {
     let text = format!(
         "#version 300 es\nprecision highp float; precision highp int; flat in uvec4 given; out uvec4 answer;\n\
          {code}\nvoid main() {{ answer = run(given); }}"
@@ -20,7 +25,7 @@ pub fn program(code: &str) -> Program {
     let shader = glsl::compile(&Code::new("test.frag", &text), Stage::Fragment)
         .unwrap_or_else(|error| panic!("{}\n{text}", crate::Error::from(error)));
     let (b, mut program) = (Builder::new(), shader.program);
-    (0..4).for_each(|word| b.store(shader.inputs[0].variable, word, b.input(word)));
+    (0..4).for_each(|word| b.store(shader.inputs[0].variable, word, given(&b, word)));
     b.call(program.entry(), Vec::new(), 0);
     (0..4).for_each(|word| b.output(word, b.load(shader.outputs[0].variable, word)));
     program.add_function(b.finish(Vec::new()));

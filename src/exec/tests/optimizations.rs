@@ -1,11 +1,11 @@
 //! That each optimisation still happens, by what is left on the tape. Other tests hold that the results are right.
 
-use crate::exec::tape::{self, Instruction, Kind, Tape};
+use crate::exec::tape::{self, Instruction, Kind, Rows, Tape};
 use crate::exec::tests::harness::program;
 use crate::ir::{Primitive, Processor, no_samplers, optimize};
 
 pub fn tape_of(code: &str) -> Tape {
-    tape::write(&optimize(&program(code), Processor::Cpu(&no_samplers)).unwrap()).unwrap().0
+    tape::write(&optimize(&program(code), Processor::Cpu(&no_samplers)).unwrap(), tape::Layout::default()).unwrap().0
 }
 
 /// The tape as a word for each instruction. Arithmetic that is done once for all lanes is in brackets.
@@ -20,7 +20,7 @@ fn outline(declarations: &str, body: &str) -> String {
             Instruction::Compute { primitive, .. } => format!("{primitive:?}"),
             Instruction::Read { .. } => "read".into(),
             Instruction::Load { .. } => "load".into(),
-            Instruction::Store { .. } => "store".into(),
+            Instruction::Store { rows: Rows::Variables, .. } => "store".into(),
             Instruction::JumpIfNone(..) => "skip".into(),
             Instruction::Loop { .. } => "loop".into(),
             Instruction::Repeat { .. } => "repeat".into(),

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::trips;
-use crate::ir::{Block, Function, Label, Op, Program, Statement, Value};
+use crate::ir::{Block, Function, Label, Op, Program, Statement, Value, VariableId};
 
 /// An unused loop goes only if it is seen to end, so that an endless one is still reported.
 const LONGEST_DROPPED_LOOP: u32 = 1024;
@@ -20,8 +20,19 @@ struct Needs {
 }
 
 pub(super) fn remove(program: &mut Program) {
-    let mut needs: Vec<Needs> = program.functions.iter().map(initial_needs).collect();
+    let needs = program.functions.iter().map(|function| initial_needs(function, unending_loops(function))).collect();
+    prune(program, needs, &[]);
+}
+
+/// Also drops the unused loops that may not end, and keeps the stores to `stored`, which are read elsewhere.
+pub(super) fn remove_all_unused(program: &mut Program, stored: &[VariableId]) {
+    let needs = program.functions.iter().map(|function| initial_needs(function, FxHashSet::default())).collect();
+    prune(program, needs, stored);
+}
+
+fn prune(program: &mut Program, mut needs: Vec<Needs>, stored: &[VariableId]) {
     let mut is_loaded = vec![false; program.variables.len()];
+    stored.iter().for_each(|variable| is_loaded[variable.0 as usize] = true);
     let mut has_grown = true;
     while std::mem::take(&mut has_grown) {
         for (index, function) in program.functions.iter().enumerate().rev() {
@@ -40,7 +51,7 @@ pub(super) fn remove(program: &mut Program) {
     }
 }
 
-fn initial_needs(function: &Function) -> Needs {
+fn unending_loops(function: &Function) -> FxHashSet<Label> {
     let mut labels = FxHashSet::default();
     function.body.walk(&mut |statement| {
         if let Statement::Loop(repeat) = statement
@@ -49,6 +60,10 @@ fn initial_needs(function: &Function) -> Needs {
             labels.insert(repeat.label);
         }
     });
+    labels
+}
+
+fn initial_needs(function: &Function, labels: FxHashSet<Label>) -> Needs {
     Needs {
         values: vec![false; function.ops.len()],
         labels,

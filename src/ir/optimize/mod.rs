@@ -11,6 +11,7 @@ mod dead;
 mod flatten;
 mod inline;
 mod mem2reg;
+pub mod reuse;
 mod rewrite;
 mod trips;
 

@@ -20,7 +20,7 @@ pub(super) struct Trips {
     /// The rounds completed before a counter ends the loop.
     pub most: u32,
     /// Whether nothing else can end it.
-    is_exact: bool,
+    pub is_exact: bool,
 }
 
 /// The word that a value from outside the loop is known to hold.

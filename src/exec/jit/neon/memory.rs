@@ -2,10 +2,10 @@
 
 use super::encode::{Access, Binary, Gpr, Shift};
 use super::{Neon, WORD, pointer};
-use crate::exec::jit::frame::{Address, Base};
+use crate::exec::jit::frame::Base;
 use crate::exec::jit::registers::Registers;
 use crate::exec::jit::schedule::Piece;
-use crate::exec::jit::target::{Indexing, Physical};
+use crate::exec::jit::target::{Element, Indexing, Physical};
 use crate::exec::setup::Place;
 
 const BASE: Gpr = Gpr(10);
@@ -42,25 +42,29 @@ fn gather(r: &mut Registers<'_, Neon>, to: Piece, base: Gpr, indices: Physical) 
 }
 
 /// The address of `first`, and how many words from it each lane's element lies.
-fn lane_offsets(r: &mut Registers<'_, Neon>, first: Address, index: Piece) -> (Gpr, Physical) {
+fn lane_offsets(r: &mut Registers<'_, Neon>, Element { first, row_words, index, .. }: Element) -> (Gpr, Physical) {
     let (indices, [offsets, lanes]) = (r.in_register(index), [(); 2].map(|()| r.temporary(false)));
     r.target.access(Access::LoadVector(lanes), r.frame.lane_numbers());
     let asm = &mut r.target.asm;
-    asm.shift(Shift::Shl, offsets, indices, r.frame.lanes().ilog2());
+    asm.shift(Shift::Shl, offsets, indices, row_words.ilog2());
     asm.binary(Binary::Add, offsets, offsets, lanes);
     asm.add(BASE, pointer(first.base), first.offset);
     (BASE, offsets)
 }
 
 /// What takes the place of `first`'s base, where all lanes have the same index.
-fn uniform_base(r: &mut Registers<'_, Neon>, first: Address, index: Piece) -> Gpr {
+fn uniform_base(r: &mut Registers<'_, Neon>, Element { first, row_words, index, .. }: Element) -> Gpr {
     let indices = r.in_register(index);
-    r.target.element(pointer(first.base), indices, 0, WORD_BYTES * r.frame.lanes())
+    r.target.element(pointer(first.base), indices, 0, WORD_BYTES * row_words)
 }
 
 impl Indexing for Neon {
-    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, index: Piece) {
-        let (base, indices) = (r.target.base(place), r.in_register(index));
+    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, first: u32, index: Piece) {
+        let (mut base, indices) = (r.target.base(place), r.in_register(index));
+        if first > 0 {
+            r.target.asm.add(BASE, base, WORD_BYTES * first);
+            base = BASE;
+        }
         if r.is_varying(index) {
             return gather(r, to, base, indices);
         }
@@ -77,21 +81,21 @@ impl Indexing for Neon {
         })
     }
 
-    fn load_element(r: &mut Registers<'_, Self>, to: Piece, first: Address, index: Piece) {
-        if r.is_varying(index) {
-            let (base, offsets) = lane_offsets(r, first, index);
+    fn load_element(r: &mut Registers<'_, Self>, to: Piece, element: Element) {
+        if r.is_varying(element.index) {
+            let (base, offsets) = lane_offsets(r, element);
             return gather(r, to, base, offsets);
         }
-        let (base, to) = (uniform_base(r, first, index), r.destination(to));
-        r.target.asm.access(Access::LoadVector(to), base, first.offset);
+        let (base, to) = (uniform_base(r, element), r.destination(to));
+        r.target.asm.access(Access::LoadVector(to), base, element.first.offset);
     }
 
-    fn store_element(r: &mut Registers<'_, Self>, from: Physical, first: Address, index: Piece) {
-        if !r.is_varying(index) {
-            let base = uniform_base(r, first, index);
-            return r.target.asm.access(Access::StoreVector(from), base, first.offset);
+    fn store_element(r: &mut Registers<'_, Self>, from: Physical, element: Element) {
+        if !r.is_varying(element.index) {
+            let base = uniform_base(r, element);
+            return r.target.asm.access(Access::StoreVector(from), base, element.first.offset);
         }
-        let (base, offsets) = lane_offsets(r, first, index);
+        let (base, offsets) = lane_offsets(r, element);
         for lane in 0..LANES {
             let word = r.target.element(base, offsets, lane, WORD_BYTES);
             r.target.asm.store_lane(word, from, lane);

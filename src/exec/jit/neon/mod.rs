@@ -4,10 +4,11 @@
 //! |---|---|
 //! | `x0` | the frame |
 //! | `x1` | the shared words |
-//! | `x2`, `x3` | this pass's first lane of the inputs and of the outputs |
-//! | `x4` | the budget left |
-//! | `x5` | the splats: shared words as whole vectors, since no one instruction broadcasts a word from an offset |
+//! | `x2` | this pass's first lane of the outputs |
+//! | `x3` to `x5` | the same for each bank of inputs |
 //! | `x6` | the stack pointer to give up at |
+//! | `x7` | the budget left |
+//! | `x8` | the splats: shared words as whole vectors, since no one instruction broadcasts a word from an offset |
 //! | `x9` to `x11`, `x16`, `x17` | scratch |
 //!
 //! Apple reserves `x18`, and wants `x29` to point at a frame record always. The stack holds those records, and the low
@@ -19,18 +20,16 @@ mod memory;
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
-
 use super::frame::{Address, Base, Frame};
 use super::registers::Registers;
-use super::target::{Link, MachineCode, Physical, Target, Zip};
+use super::target::{Link, MachineCode, Physical, Splats, Target, Zip};
 use crate::exec::tape::{Register, Tape};
 pub use encode::Reach;
 use encode::{Access, Assembler, Binary, Condition, FRAME_POINTER, Gpr, STACK, ZERO};
 
 const RESULT: Gpr = Gpr(0);
-const BUDGET: Gpr = Gpr(4);
-const SPLATS: Gpr = Gpr(5);
+const BUDGET: Gpr = Gpr(7);
+const SPLATS: Gpr = Gpr(8);
 const ENTRY_STACK: Gpr = Gpr(6);
 const WORD: Gpr = Gpr(9);
 
@@ -42,16 +41,14 @@ fn pointer(base: Base) -> Gpr {
     match base {
         Base::Frame => Gpr(0),
         Base::Shared => Gpr(1),
-        Base::Inputs => Gpr(2),
-        Base::Outputs => Gpr(3),
+        Base::Outputs => Gpr(2),
+        Base::Inputs(bank) => Gpr(3 + bank),
     }
 }
 
 pub struct Neon {
     asm: Assembler,
-    splats: Vec<u32>,
-    /// The inverse of `splats`.
-    splat_numbers: FxHashMap<u32, u32>,
+    splats: Splats,
     /// For each tape register, whether it never holds a signalling NaN.
     is_quiet: Vec<bool>,
 }
@@ -59,7 +56,7 @@ pub struct Neon {
 impl Neon {
     pub fn new(reach: Reach, tape: &Tape) -> Self {
         let is_quiet = arithmetic::quiet_registers(tape);
-        Self { asm: Assembler::new(reach), splats: Vec::new(), splat_numbers: FxHashMap::default(), is_quiet }
+        Self { asm: Assembler::new(reach), splats: Splats::default(), is_quiet }
     }
 
     fn access(&mut self, access: Access, Address { base, offset }: Address) {
@@ -87,10 +84,7 @@ impl Target for Neon {
     }
 
     fn load_shared(&mut self, to: Physical, word: u32) {
-        let number = *self.splat_numbers.entry(word).or_insert_with(|| {
-            self.splats.push(word);
-            self.splats.len() as u32 - 1
-        });
+        let number = self.splats.number(word);
         self.asm.access(Access::LoadVector(to), SPLATS, number * VECTOR_BYTES);
     }
 
@@ -107,6 +101,7 @@ impl Target for Neon {
         CALLERS_VECTORS.into_iter().for_each(|first| self.asm.push_halves(first));
         self.asm.add(ENTRY_STACK, STACK, 0);
         self.asm.add(SPLATS, pointer(Base::Shared), 4 * frame.first_splat_word());
+        self.asm.set(BUDGET, crate::exec::BUDGET as u32);
         let call = self.call();
         self.leave(1);
         let giving_up = self.position();
@@ -156,7 +151,7 @@ impl Target for Neon {
     }
 
     fn finish(self) -> Option<MachineCode> {
-        Some(MachineCode { bytes: self.asm.finish()?, splats: self.splats })
+        Some(MachineCode { bytes: self.asm.finish()?, splats: self.splats.words })
     }
 
     fn jump_if_none(r: &mut Registers<'_, Self>, mask: Register) -> Link {

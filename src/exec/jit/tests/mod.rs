@@ -3,7 +3,7 @@
 mod disassembly;
 
 use super::Isa;
-use crate::exec::tape::{self, Tape};
+use crate::exec::tape::{self, Layout, Tape};
 use crate::exec::tests::harness::{Words, engines, try_run};
 use crate::ir::{
     Builder, Memory, Primitive, Processor, Program, SourceLine, Type, Value, no_samplers, optimize, primitives,
@@ -24,7 +24,7 @@ fn program_of(outputs: impl FnOnce(&Builder, &mut Program) -> Vec<Value>) -> Pro
 }
 
 fn tape_of(program: &Program) -> Tape {
-    tape::write(&optimize(program, Processor::Cpu(&no_samplers)).unwrap()).unwrap().0
+    tape::write(&optimize(program, Processor::Cpu(&no_samplers)).unwrap(), Layout::default()).unwrap().0
 }
 
 /// With words for booleans: a negative one is true going in, and all ones is true coming out.

@@ -52,6 +52,8 @@ impl Address {
 pub enum Operand {
     Register(u8),
     Memory(Address),
+    /// One word for every lane. Only EVEX has it.
+    Broadcast(Address),
 }
 
 impl Operand {
@@ -59,7 +61,9 @@ impl Operand {
     fn high_bits(self) -> (u8, u8) {
         match self {
             Operand::Register(register) => (0, register >> 3),
-            Operand::Memory(address) => (address.index.unwrap_or(0) >> 3, address.base.0 >> 3),
+            Operand::Memory(address) | Operand::Broadcast(address) => {
+                (address.index.unwrap_or(0) >> 3, address.base.0 >> 3)
+            }
         }
     }
 }
@@ -127,7 +131,7 @@ impl Assembler {
         let register = (register & 7) << 3;
         let Address { base, index, offset } = match operand {
             Operand::Register(other) => return self.code.push(0xc0 | register | other & 7),
-            Operand::Memory(address) => address,
+            Operand::Memory(address) | Operand::Broadcast(address) => address,
         };
         let short = i8::try_from(offset / offset_scale).ok().filter(|_| offset % offset_scale == 0);
         let mode = if short.is_some() { 0x40 } else { 0x80 };
@@ -160,9 +164,11 @@ impl Assembler {
         let x = if let Operand::Register(_) = operand { base >> 1 } else { index };
         let first = (!register & 8) << 4 | (!x & 1) << 6 | (!base & 1) << 5 | !register & 16 | opcode.map;
         let fifth_bit = (second >> 4 | index >> 1) & 1;
-        let last = (length as u8) << 5 | (fifth_bit ^ 1) << 3 | mask;
+        let is_broadcast = matches!(operand, Operand::Broadcast(_));
+        let last = (length as u8) << 5 | u8::from(is_broadcast) << 4 | (fifth_bit ^ 1) << 3 | mask;
         self.code.extend([0x62, first, (!second & 15) << 3 | 4 | opcode.prefix, last, opcode.byte]);
-        self.operands(register, operand, opcode.memory_bytes.map_or(16 << length as u8, i32::from));
+        let covered = if is_broadcast { 4 } else { opcode.memory_bytes.map_or(16 << length as u8, i32::from) };
+        self.operands(register, operand, covered);
         self.code.extend(opcode.immediate);
     }
 
@@ -184,6 +190,10 @@ impl Assembler {
 
     pub fn move_pointer(&mut self, to: Gpr, from: Operand) {
         self.legacy(true, 0x8b, to.0, from);
+    }
+
+    pub fn store_pointer(&mut self, to: Address, from: Gpr) {
+        self.legacy(true, 0x89, from.0, Operand::Memory(to));
     }
 
     pub fn set_word(&mut self, to: Operand, word: u32) {

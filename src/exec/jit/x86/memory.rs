@@ -1,12 +1,11 @@
 //! Reads and writes at computed indices.
 
 use super::arithmetic::{VPADDD, VPCMPEQD};
-use super::encode::{self, Gpr, Length, Opcode, Operand, R9, R10, RAX};
+use super::encode::{self, Gpr, Length, Opcode, Operand, R10, RAX};
 use super::{Extension, SHARED, VMOVUPS_LOAD, X86, address};
-use crate::exec::jit::frame::Address;
 use crate::exec::jit::registers::Registers;
 use crate::exec::jit::schedule::Piece;
-use crate::exec::jit::target::{Indexing, Physical};
+use crate::exec::jit::target::{Element, Indexing, Physical};
 use crate::exec::setup::Place;
 
 const VGATHERDPS: Opcode = Opcode::p66(2, 0x92).covering(4);
@@ -17,8 +16,8 @@ const KXNORW: Opcode = Opcode::plain(0x46);
 
 fn base(r: &mut Registers<'_, X86>, place: Option<Place>) -> Gpr {
     let Some(place) = place else { return SHARED };
-    r.target.asm.move_pointer(R9, Operand::Memory(SHARED.at(4 * place.address())));
-    R9
+    r.target.asm.move_pointer(R10, Operand::Memory(SHARED.at(4 * place.address())));
+    R10
 }
 
 fn uniform_index(r: &mut Registers<'_, X86>, index: Piece) -> Gpr {
@@ -43,26 +42,29 @@ fn gather(r: &mut Registers<'_, X86>, to: Piece, from: encode::Address, indices:
 }
 
 /// How far each lane's element lies from this part of the first row, in words.
-fn lane_offsets(r: &mut Registers<'_, X86>, index: Piece) -> Physical {
+fn lane_offsets(r: &mut Registers<'_, X86>, Element { index, row_words, .. }: Element) -> Physical {
     /// Stands where the first register would, and picks the left shift from its group of opcodes.
     const LEFT: u8 = 6;
     let (indices, offsets) = (r.in_register(index), r.temporary(false));
-    let shift = VPSLLD_IMMEDIATE.with(r.frame.lanes().ilog2() as u8);
+    let shift = VPSLLD_IMMEDIATE.with(row_words.ilog2() as u8);
     r.target.vector(shift, LEFT, offsets.number(), indices.direct());
     r.target.vector(VPADDD, offsets.number(), offsets.number(), Operand::Memory(address(r.frame.lane_numbers())));
     offsets
 }
 
 /// This part of the element, where all lanes have the same index.
-fn uniform_element(r: &mut Registers<'_, X86>, first: Address, index: Piece) -> encode::Address {
-    let rows = uniform_index(r, index);
-    r.target.asm.shift_left(rows, r.frame.lanes().ilog2() as u8);
-    address(first).indexed(rows)
+fn uniform_element(r: &mut Registers<'_, X86>, element: Element) -> encode::Address {
+    if !element.follows_a_part {
+        let rows = uniform_index(r, element.index);
+        r.target.asm.shift_left(rows, element.row_words.ilog2() as u8);
+    }
+    r.pin(element.index);
+    address(element.first).indexed(RAX)
 }
 
 impl Indexing for X86 {
-    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, index: Piece) {
-        let from = base(r, place).at(0);
+    fn read(r: &mut Registers<'_, Self>, to: Piece, place: Option<Place>, first: u32, index: Piece) {
+        let from = base(r, place).at(4 * first);
         if r.is_varying(index) {
             let indices = r.in_register(index);
             return gather(r, to, from, indices);
@@ -90,28 +92,28 @@ impl Indexing for X86 {
         texels
     }
 
-    fn load_element(r: &mut Registers<'_, Self>, to: Piece, first: Address, index: Piece) {
-        if r.is_varying(index) {
-            let offsets = lane_offsets(r, index);
-            return gather(r, to, address(first), offsets);
+    fn load_element(r: &mut Registers<'_, Self>, to: Piece, element: Element) {
+        if r.is_varying(element.index) {
+            let offsets = lane_offsets(r, element);
+            return gather(r, to, address(element.first), offsets);
         }
-        let from = uniform_element(r, first, index);
+        let from = uniform_element(r, element);
         let to = r.destination(to);
         r.target.move_to(to, Operand::Memory(from));
     }
 
-    fn store_element(r: &mut Registers<'_, Self>, from: Physical, first: Address, index: Piece) {
-        if !r.is_varying(index) {
-            let to = uniform_element(r, first, index);
+    fn store_element(r: &mut Registers<'_, Self>, from: Physical, element: Element) {
+        if !r.is_varying(element.index) {
+            let to = uniform_element(r, element);
             return r.target.store_at(to, from);
         }
-        let offsets = lane_offsets(r, index);
+        let offsets = lane_offsets(r, element);
         r.target.store_at(address(r.frame.scratch(0, 0)), offsets);
         r.target.store_at(address(r.frame.scratch(1, 0)), from);
         for lane in 0..r.frame.vector_lanes {
             r.target.asm.load_word(RAX, address(r.frame.scratch(0, lane)));
             r.target.asm.load_word(R10, address(r.frame.scratch(1, lane)));
-            r.target.asm.store_word(address(first).indexed(RAX), R10);
+            r.target.asm.store_word(address(element.first).indexed(RAX), R10);
         }
     }
 }

@@ -4,10 +4,10 @@
 //! |---|---|
 //! | `rdi` | the frame |
 //! | `rsi` | the shared words |
-//! | `rdx`, `rcx` | this pass's first lane of the inputs and of the outputs |
-//! | `r8` | the budget left |
-//! | `r11` | the stack pointer to give up at |
-//! | `rax`, `r9`, `r10`, `k0` | scratch |
+//! | `rdx` | this pass's first lane of the outputs |
+//! | `rcx`, `r8`, `r9` | the same for each bank of inputs |
+//! | `r11` | the budget left |
+//! | `rax`, `r10`, `k0` | scratch |
 //!
 //! The stack holds only return addresses.
 
@@ -20,14 +20,13 @@ use std::ops::Range;
 use super::frame::{Address, Base, Frame};
 use super::registers::Registers;
 use super::schedule::Piece;
-use super::target::{Link, MachineCode, Physical, Target, Zip};
-use crate::exec::tape::Register;
+use super::target::{Link, MachineCode, Physical, Splats, Target, Zip};
+use crate::exec::tape::{Kind, Register};
 use arithmetic::{KORW, VORPS};
-use encode::{Assembler, Branch, Gpr, Length, Opcode, Operand, R8, R11, RAX, RCX, RDI, RDX, RSI, RSP};
+use encode::{Assembler, Branch, Gpr, Length, Opcode, Operand, R8, R9, R11, RAX, RCX, RDI, RDX, RSI, RSP};
 
 const SHARED: Gpr = RSI;
-const BUDGET: Gpr = R8;
-const ENTRY_STACK: Gpr = R11;
+const BUDGET: Gpr = R11;
 
 const VMOVUPS_LOAD: Opcode = Opcode::plain(0x10);
 const VMOVUPS_STORE: Opcode = Opcode::plain(0x11);
@@ -67,28 +66,34 @@ fn address(Address { base, offset }: Address) -> encode::Address {
     match base {
         Base::Frame => RDI.at(offset),
         Base::Shared => SHARED.at(offset),
-        Base::Inputs => RDX.at(offset),
-        Base::Outputs => RCX.at(offset),
+        Base::Inputs(bank) => [RCX, R8, R9][usize::from(bank)].at(offset),
+        Base::Outputs => RDX.at(offset),
     }
 }
 
 /// The operand that may lie in memory.
 fn anywhere(r: &mut Registers<'_, X86>, piece: Piece) -> Operand {
     let is_mask = r.is_bool(piece) && r.target.extension == Extension::Avx512;
-    match r.left_in_memory(piece) {
-        Some(home) if !is_mask => Operand::Memory(address(home)),
-        _ => r.in_register(piece).direct(),
+    match (r.left_in_memory(piece).filter(|_| !is_mask), r.tape.kind(piece.register())) {
+        (None, _) => r.in_register(piece).direct(),
+        (Some(home), Kind::Shared(_)) if r.target.extension == Extension::Avx512 => Operand::Broadcast(address(home)),
+        (Some(_), Kind::Shared(word)) => {
+            let splat = r.frame.first_splat_word() + r.target.splats.number(word) * r.frame.vector_lanes;
+            Operand::Memory(SHARED.at(4 * splat))
+        }
+        (Some(home), _) => Operand::Memory(address(home)),
     }
 }
 
 pub struct X86 {
     asm: Assembler,
     extension: Extension,
+    splats: Splats,
 }
 
 impl X86 {
     pub fn new(extension: Extension) -> Self {
-        Self { asm: Assembler::default(), extension }
+        Self { asm: Assembler::default(), extension, splats: Splats::default() }
     }
 
     /// An instruction on whole vectors. Give 0 for `second` where it has no such operand.
@@ -103,7 +108,7 @@ impl X86 {
         match from {
             _ if to.is_mask() => self.asm.vex(KMOVW_LOAD, Length::Xmm, to.number(), 0, from),
             Operand::Register(_) => self.vector(VMOVAPS, to.number(), 0, from),
-            Operand::Memory(_) => self.vector(VMOVUPS_LOAD, to.number(), 0, from),
+            _ => self.vector(VMOVUPS_LOAD, to.number(), 0, from),
         }
     }
 
@@ -155,18 +160,19 @@ impl Target for X86 {
         self.asm.position()
     }
 
-    fn prologue(&mut self, _: &Frame) -> usize {
+    fn prologue(&mut self, frame: &Frame) -> usize {
         let asm = &mut self.asm;
         let leave = |asm: &mut Assembler, result| {
             asm.set_word(RAX.direct(), result);
             asm.zero_upper();
             asm.ret();
         };
-        asm.move_pointer(ENTRY_STACK, RSP.direct());
+        asm.store_pointer(address(frame.entry_stack()), RSP);
+        asm.set_word(BUDGET.direct(), crate::exec::BUDGET as u32);
         let call = asm.branch(Branch::Call);
         leave(asm, 1);
         let giving_up = asm.position();
-        asm.move_pointer(RSP, ENTRY_STACK.direct());
+        asm.move_pointer(RSP, Operand::Memory(address(frame.entry_stack())));
         leave(asm, 0);
         asm.link(call, asm.position());
         giving_up
@@ -204,7 +210,9 @@ impl Target for X86 {
     }
 
     fn finish(self) -> Option<MachineCode> {
-        i32::try_from(self.position()).is_ok().then_some(MachineCode { bytes: self.asm.code, splats: Vec::new() })
+        i32::try_from(self.position())
+            .is_ok()
+            .then_some(MachineCode { bytes: self.asm.code, splats: self.splats.words })
     }
 
     fn jump_if_none(r: &mut Registers<'_, Self>, mask: Register) -> Link {

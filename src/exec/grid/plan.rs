@@ -1,0 +1,199 @@
+//! The kernels of a program's stages, and the memory that they fill for the rest of it.
+//!
+//! A kernel's three banks of inputs are, in the order of [`Stage`]:
+//!
+//! | Bank | One for each | Holds | Lasts |
+//! |---|---|---|---|
+//! | Column | column of groups | the lanes' columns, then the kept rows | a draw |
+//! | Row | band | the lanes' rows, then the kept rows | a band |
+//! | Still | group | the kept rows | as long as the plan |
+
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::history::Order;
+use super::{Arguments, SIDE, lanes};
+use crate::Result;
+use crate::exec::tape::{Layout, Rows};
+use crate::exec::{Bound, Engine, Kernel, LANES, Row, Runaway, Workspace};
+use crate::frame::Size;
+use crate::ir::Optimized;
+use crate::ir::reuse::{self, Allowance, Changes, Kept, Stage};
+
+/// What all the plans of a process may keep between draws.
+const MOST_STILL_BYTES: usize = 128 << 20;
+static STILL_BYTES: AtomicUsize = AtomicUsize::new(0);
+
+/// Groups are shaded this many at a time, and stored afterwards, so that a store does not wait for its own kernel.
+const GROUPS_AT_ONCE: usize = 8;
+
+/// What a group's kernel gives.
+pub type Outputs = [Row; 5];
+
+/// The prices are about what a load costs from the cache that each stage's memory fits in.
+pub fn allowances(order: &Order) -> [Allowance; 4] {
+    const COLUMN_BYTES: usize = 2 << 20;
+    const SAMPLES_IN_CACHE: usize = 1 << 20;
+    let (groups, bands) = extent(order.size);
+    let words = |bytes: usize, groups: usize| (bytes / groups / size_of::<Row>()) as u32;
+    let spare =
+        if order.height_varies { 0 } else { MOST_STILL_BYTES.saturating_sub(STILL_BYTES.load(Ordering::Relaxed)) };
+    Stage::ALL.map(|stage| match stage {
+        Stage::Column => Allowance { price: 2.0, most_words: words(COLUMN_BYTES, groups) },
+        Stage::Row => Allowance { price: 1.0, most_words: 1024 },
+        Stage::Still => Allowance {
+            price: if order.size.area() <= SAMPLES_IN_CACHE { 14.0 } else { 28.0 },
+            most_words: words(spare, groups * bands).min(16),
+        },
+        Stage::Draw => Allowance { price: 0.4, most_words: 1 << 14 },
+    })
+}
+
+/// In groups.
+fn extent(size: Size) -> (usize, usize) {
+    ((size.width as usize).div_ceil(SIDE), (size.height as usize).div_ceil(SIDE))
+}
+
+/// Each band's rows, from when it is first drawn.
+#[derive(Default)]
+struct StillMemory {
+    bands: Vec<OnceLock<Result<Vec<Row>, Runaway>>>,
+    bytes: usize,
+}
+
+impl StillMemory {
+    fn new(size: Size, words: usize) -> Self {
+        let (groups, bands) = extent(size);
+        let bytes = groups * bands * words * size_of::<Row>();
+        STILL_BYTES.fetch_add(bytes, Ordering::Relaxed);
+        Self { bands: vec![OnceLock::new(); bands], bytes }
+    }
+}
+
+impl Drop for StillMemory {
+    fn drop(&mut self) {
+        STILL_BYTES.fetch_sub(self.bytes, Ordering::Relaxed);
+    }
+}
+
+pub struct Plan {
+    rest: Kernel,
+    /// By stage.
+    stages: [Option<Kernel>; 4],
+    pub words: [usize; 4],
+    /// Where the words of [`Stage::Draw`] begin.
+    uniform_words: usize,
+    still: StillMemory,
+}
+
+fn kernel(program: &Optimized, kept: &[Kept], home: impl Fn(&Kept) -> (Rows, u32), engine: Engine) -> Result<Kernel> {
+    let variables = kept.iter().map(|kept| (kept.variable, home(kept))).collect();
+    Kernel::of(program, Layout { has_bank_for_each_input: true, variables }, engine)
+}
+
+impl Plan {
+    /// With no stages.
+    pub fn whole(program: &Optimized, engine: Engine) -> Result<Self> {
+        let rest = Kernel::of(program, Layout { has_bank_for_each_input: true, ..Layout::default() }, engine)?;
+        Ok(Self { rest, stages: Default::default(), words: [0; 4], uniform_words: 0, still: StillMemory::default() })
+    }
+
+    /// None if it would gain little, or cannot be compiled.
+    pub fn split(program: &Optimized, order: &Order, allowances: [Allowance; 4], engine: Engine) -> Option<Self> {
+        let changes = Changes { uniforms: &order.uniforms.has_changed, buffers: &order.editions.has_changed };
+        let split = reuse::split(program, &changes, allowances)?;
+        let loaded = |kept: &Kept| (Rows::Inputs(kept.stage as u8), kept.first + u32::from(kept.stage != Stage::Still));
+        let (mut stages, mut words) = (<[Option<Kernel>; 4]>::default(), [0; 4]);
+        for (at, stage) in split.stages.iter().enumerate() {
+            let Some((program, count)) = stage else { continue };
+            stages[at] = Some(kernel(program, &split.kept, |kept| (Rows::Outputs, kept.first), engine).ok()?);
+            words[at] = *count as usize;
+        }
+        let rest = kernel(&split.rest, &split.kept, loaded, engine).ok()?;
+        let still = StillMemory::new(order.size, words[Stage::Still as usize]);
+        Some(Self { rest, stages, words, uniform_words: program.uniform_words() as usize, still })
+    }
+
+    /// Whether it counts on what has not changed so far.
+    pub fn outlasts_a_draw(&self) -> bool {
+        self.stages[Stage::Still as usize].is_some()
+    }
+
+    /// Does the work that all bands share.
+    pub fn draw<'a>(&'a self, arguments: Arguments<'a>) -> Result<Draw<'a>, Runaway> {
+        let workspace = &mut Workspace::default();
+        let Arguments { size, uniforms, buffers, .. } = arguments;
+        let [column, row, still, table] = self.stages.each_ref().map(|it| Some(it.as_ref()?.bind(uniforms, buffers)));
+        let rest = match table {
+            Some(table) => {
+                let (mut rows, mut words) = (vec![Row::ZERO; self.words[Stage::Draw as usize]], uniforms.to_vec());
+                table.run(workspace, &[], &mut rows, 1)?;
+                words.resize(self.uniform_words, 0);
+                words.extend(rows.iter().map(|row| row.0[0]));
+                self.rest.bind(&words, buffers)
+            }
+            None => self.rest.bind(uniforms, buffers),
+        };
+        let each = 1 + self.words[Stage::Column as usize];
+        let mut columns = vec![Row::ZERO; extent(size).0 * each];
+        for (group, bank) in columns.chunks_exact_mut(each).enumerate() {
+            bank[0] = lanes::columns(group, size.width);
+            if let (Some(column), (own, kept)) = (&column, bank.split_at_mut(1)) {
+                column.run(workspace, own, kept, LANES)?;
+            }
+        }
+        Ok(Draw { plan: self, size, rest, row, still, columns })
+    }
+}
+
+pub struct Draw<'a> {
+    plan: &'a Plan,
+    size: Size,
+    rest: Bound<'a>,
+    row: Option<Bound<'a>>,
+    still: Option<Bound<'a>>,
+    columns: Vec<Row>,
+}
+
+impl Draw<'_> {
+    /// Hands `store` the band's groups from the left, a few at a time, with the column at which they begin.
+    pub fn band(
+        &self,
+        band: usize,
+        workspace: &mut Workspace,
+        mut store: impl FnMut(usize, &[Outputs]),
+    ) -> Result<(), Runaway> {
+        let [column_words, row_words, still_words, _] = self.plan.words;
+        let lanes = if self.size.height as usize - band * SIDE <= SIDE / 2 { LANES / 2 } else { LANES };
+        let mut rows = vec![lanes::rows(band, self.size.height); 1 + row_words];
+        if let (Some(row), (own, kept)) = (&self.row, rows.split_at_mut(1)) {
+            row.run_on_banks(workspace, [&[], own, &[]], kept, lanes)?;
+        }
+        let columns = || self.columns.chunks_exact(1 + column_words);
+        let mut still_rows: &[Row] = &[];
+        if let Some(still) = &self.still {
+            let fill = || {
+                let mut kept = vec![Row::ZERO; columns().len() * still_words];
+                for (columns, kept) in columns().zip(kept.chunks_exact_mut(still_words)) {
+                    still.run_on_banks(workspace, [columns, &rows, &[]], kept, lanes)?;
+                }
+                Ok(kept)
+            };
+            still_rows = self.plan.still.bands[band].get_or_init(fill).as_ref().map_err(Runaway::clone)?;
+        }
+        let (mut outputs, mut groups) = ([[Row::ZERO; _]; GROUPS_AT_ONCE], columns().enumerate());
+        for first in (0..columns().len()).step_by(GROUPS_AT_ONCE) {
+            let outputs = &mut outputs[..groups.len().min(GROUPS_AT_ONCE)];
+            for (outputs, (group, columns)) in outputs.iter_mut().zip(&mut groups) {
+                self.rest.run_on_banks(
+                    workspace,
+                    [columns, &rows, &still_rows[group * still_words..]],
+                    outputs,
+                    lanes,
+                )?;
+            }
+            store(first * SIDE, outputs);
+        }
+        Ok(())
+    }
+}
