@@ -1,3 +1,7 @@
+// With Microsoft's runtime as a DLL, C code is bound to the DLL's functions.
+#[cfg(any(not(target_env = "msvc"), target_feature = "crt-static"))]
+mod c_math;
+
 use std::env;
 
 fn main() -> std::process::ExitCode {
