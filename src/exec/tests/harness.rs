@@ -44,18 +44,13 @@ pub fn try_run(program: &Program, engine: Engine, uniforms: &[u32], lanes: &[Wor
     Ok(answers)
 }
 
-/// Drops the sign of a NaN, which is left open.
-pub fn comparable(answers: &[Words]) -> Vec<Words> {
-    answers.iter().map(|words| words.map(|word| if word == 0xffc0_0000 { 0x7fc0_0000 } else { word })).collect()
-}
-
 /// The answers, on which every engine has to agree.
 pub fn run(code: &str, uniforms: &[u32], lanes: &[Words]) -> Vec<Words> {
     let program = program(code);
     let mut all = engines().map(|engine| (engine, try_run(&program, engine, uniforms, lanes).unwrap()));
     let (_, first) = all.next().unwrap();
     for (engine, answers) in all {
-        assert!(comparable(&answers) == comparable(&first), "{engine:?} differs from the interpreter on\n{code}");
+        assert!(answers == first, "{engine:?} differs from the interpreter on\n{code}");
     }
     first
 }

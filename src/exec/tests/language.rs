@@ -45,6 +45,44 @@ fn division_by_zero_does_not_trap() {
 }
 
 #[test]
+fn a_constant_that_an_integer_cannot_hold_converts_alike_on_every_cpu() {
+    const MIN: u32 = i32::MIN as u32;
+    let cases = [
+        ("uvec4(uint(-1.5), uint(5e9), uint(1e20), uint(-1e20))", [u32::MAX, 705_032_704, 0, 0]),
+        ("uvec4(int(3e9), int(-3e9), int(FAR / 0.), int(sqrt(-FAR)))", [MIN; 4]),
+        ("uvec4(-BOTH, float(g.x) * 3e9, -2)", [u32::MAX - 1, 3, 3_000_000_000, u32::MAX - 1]),
+        (
+            "uvec4(WRAPPED, uint(float(uint(-1.)) * -2.), int(HIGH), uint(BOTH.y))",
+            [u32::MAX - 6, 2, 3 << 30, u32::MAX - 2],
+        ),
+    ];
+    for (expression, expected) in cases {
+        let code = format!(
+            "#define FAR 1e20\nconst vec2 BOTH = vec2(2.5, -3); const uint WRAPPED = uint(-7.), HIGH = 3u << 30;
+            uvec4 run(uvec4 g) {{ return {expression}; }}"
+        );
+        assert_eq!(run(&code, &[], &[[1; 4]]), [expected], "{expression}");
+    }
+}
+
+#[test]
+fn arithmetic_gives_one_nan_wherever_its_bits_are_taken() {
+    let code = "struct S { float list[3]; }; void root(float x, out S s) { s.list[int(-x)] = sqrt(x); }
+        float fused(float x) { return 1. - log(x) * x; }
+        uvec4 run(uvec4 g) { float x = -float(g.x), zero = x + 1.; S s; root(x, s);
+            return uvec4(floatBitsToUint(vec3(s.list[g.x], g.y > 0u ? fused(x) : 1., -(zero / zero))), packHalf2x16(vec2(asin(x * 2.), 0))); }";
+    assert_eq!(run(code, &[], &[[1; 4]]), [[0xffc0_0000, 0xffc0_0000, 0x7fc0_0000, 0xfe00]]);
+}
+
+#[test]
+fn an_integer_that_is_packed_into_a_float_keeps_its_bits() {
+    let code = "vec4 kept[2]; uvec4 run(uvec4 g) { kept[0] = sqrt(vec4(g));
+        for (uint i = 0u; i < g.x; i++) kept[i] = uintBitsToFloat(g); return floatBitsToUint(kept[g.x - 1u]); }";
+    let lanes = [[2, 0x7fc0_0000, 0x7f80_0001, u32::MAX]];
+    assert_eq!(run(code, &[], &lanes), lanes);
+}
+
+#[test]
 fn mix_by_a_constant_zero_or_one_ignores_the_other_operand() {
     let code = "float blend(float x, float y, float share) { return mix(x, y, share); }
         uvec4 run(uvec4 g) { float wild = uintBitsToFloat(g.x), zero = 0., endless = 1. / zero;

@@ -6,7 +6,7 @@ use crate::ir::{Processor, no_samplers, optimize};
 use fastrand::Rng;
 
 use crate::exec::tests::generator::{Generator, UNIFORM_WORDS};
-use crate::exec::tests::harness::{Words, comparable, engines, program, try_run};
+use crate::exec::tests::harness::{Words, engines, program, try_run};
 use crate::exec::tests::reference::evaluate;
 
 /// Returns how many lanes could be compared with the unoptimised program.
@@ -31,16 +31,16 @@ fn check(seed: u64) -> u64 {
             compared += 1;
         }
     }
-    let expected = comparable(&lanes.iter().map(|&lane| evaluate(&for_cpu, &uniforms, lane).0).collect::<Vec<_>>());
+    let expected: Vec<_> = lanes.iter().map(|&lane| evaluate(&for_cpu, &uniforms, lane).0).collect();
     for engine in engines() {
-        let actual = comparable(&try_run(&written, engine, &uniforms, &lanes).unwrap());
+        let actual = try_run(&written, engine, &uniforms, &lanes).unwrap();
         assert!(actual == expected, "seed {seed}: {engine:?} is wrong on\n{text}");
     }
     compared
 }
 
 fn unsigned_zeros(answers: &[Words]) -> Vec<Words> {
-    comparable(answers).iter().map(|words| words.map(|word| if word == 1 << 31 { 0 } else { word })).collect()
+    answers.iter().map(|words| words.map(|word| if word == 1 << 31 { 0 } else { word })).collect()
 }
 
 fn check_all(seeds: Range<u64>) {

@@ -6,6 +6,7 @@ use std::{mem, ptr, slice};
 
 use glslang_sys as sys;
 
+use super::casts;
 use super::diagnostic::Complaint;
 use super::repair::Repair;
 use crate::glsl::Stage;
@@ -33,9 +34,12 @@ pub fn compile(text: &str, stage: Stage) -> Outcome {
     let (mut text, mut is_preprocessed) = (text.to_owned(), false);
     let expand = |text: &str| preprocess(text, stage).ok();
     for _ in 0..MAX_REPAIRS {
-        let log = match translate(&text, stage) {
-            Ok(words) => return Ok(words),
-            Err(log) => log,
+        let log = match casts::watched(|| translate(&text, stage)) {
+            (Ok(words), true) if let Some(expanded) = expand(&text) => {
+                return Ok(casts::as_on_x86(&expanded, words, |text| translate(text, stage)));
+            }
+            (Ok(words), _) => return Ok(words),
+            (Err(log), _) => log,
         };
         let complaint = Complaint::first_in(&log);
         text = match Repair::of(&complaint) {

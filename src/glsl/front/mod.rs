@@ -4,6 +4,7 @@
 //! does, and its SPIR-V writer takes the resulting tree. Their built-in tables are also far smaller than those of any
 //! version that it does target, and building those tables is most of a first compile.
 
+mod casts;
 mod code;
 mod contain;
 mod declarations;

@@ -12,7 +12,7 @@ use super::module::{Function, Id, Instruction, Module};
 use super::pointers::{Pointer, Root};
 use super::structure::Flow;
 use super::survey::Survey;
-use super::{Result, unsupported};
+use super::{Result, nans, unsupported};
 use crate::ir::{Builder, Value, VariableId};
 
 /// Words made in all, which bounds the time that copying large arrays can take.
@@ -210,7 +210,10 @@ impl<'a> Lowering<'a> {
                 self.define_from(id, ty, pointer)
             }
             (op, &[ty, id, ref operands @ ..]) => {
-                let words = self.value(op, ty, id, operands)?;
+                let mut words = self.value(op, ty, id, operands)?;
+                if self.survey.seen_as_bits.contains(&id) {
+                    words.iter_mut().for_each(|word| *word = nans::with_one_nan(self.b, *word));
+                }
                 self.define(id, ty, words)
             }
             (op, _) => unsupported(format!("the operation {op:?} is not supported")),

@@ -9,6 +9,7 @@ mod globals;
 mod images;
 mod matrices;
 mod module;
+mod nans;
 mod pointers;
 mod structure;
 mod survey;

@@ -250,7 +250,7 @@ impl<'a> Module<'a> {
         if let Shape::Pointer(pointee) = self.shape(ty) { *pointee } else { ty }
     }
 
-    fn scalar(&self, ty: Id) -> Option<Scalar> {
+    pub fn scalar(&self, ty: Id) -> Option<Scalar> {
         if let Shape::Scalar(scalar) = self.shape(ty) { Some(*scalar) } else { None }
     }
 

@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use spirv::Op;
 
 use super::module::{Id, Instruction, Module};
-use super::{Result, unsupported};
+use super::{Result, nans, unsupported};
 
 #[derive(Clone, Copy, Default)]
 pub struct Usage {
@@ -20,13 +20,16 @@ pub struct Survey {
     pub order: Vec<Id>,
     /// For the variables and pointer parameters that they mention.
     usages: FxHashMap<Id, Usage>,
+    /// The results of arithmetic whose bits the shader may take.
+    pub seen_as_bits: FxHashSet<Id>,
     pub takes_derivatives: bool,
     pub discards: bool,
 }
 
 impl Survey {
     pub fn of(module: &Module<'_>) -> Result<Self> {
-        let mut survey = Self { order: callees_first(module)?, ..Self::default() };
+        let mut survey =
+            Self { order: callees_first(module)?, seen_as_bits: nans::seen_as_bits(module), ..Self::default() };
         for id in survey.order.clone().into_iter().rev() {
             survey.function(module, id);
         }
