@@ -24,6 +24,8 @@ mod gpu;
 mod host;
 mod ir;
 mod media;
+#[cfg(all(windows, target_env = "gnu"))]
+mod mingw;
 pub mod source;
 mod suggestion;
 #[cfg(test)]
