@@ -5,6 +5,7 @@ use std::io;
 use std::ops::Range;
 use std::path::Path;
 
+use crate::host::Shown;
 use codespan_reporting::diagnostic::{Diagnostic, Label};
 use codespan_reporting::files::{self, Files};
 use codespan_reporting::term;
@@ -149,7 +150,7 @@ impl Error {
 
     /// "cannot `verb` `path`: cause".
     pub fn io(verb: &str, path: &Path, cause: io::Error) -> Self {
-        let error = Self::failed(format!("cannot {verb} {}: {cause}", path.display()));
+        let error = Self::failed(format!("cannot {verb} {}: {cause}", path.shown()));
         if verb == "read" { error } else { error.because(Cause::Machine) }
     }
 

@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use regex_lite::Regex;
 
 use crate::host::paths::{folder_of, is_aside, is_in_library, is_under, resolved};
-use crate::host::{Files, Host, kinds};
+use crate::host::{Files, Host, Shown, kinds};
 use crate::{Error, Result};
 
 /// Far above any sketch, and below the libraries that lie beside one.
@@ -57,7 +57,7 @@ pub fn entry_for(named: &Path, host: &Host) -> Result<PathBuf> {
     let (entry, others) = if named.is_dir() {
         let mut entries = entries_in(named, &host.files)?.into_iter();
         let none = || {
-            Error::usage(format!("{} is a folder with no page or sketch in it", named.display()))
+            Error::usage(format!("{} is a folder with no page or sketch in it", named.shown()))
                 .hint("name a file in it; `fragreel batch` takes folders of presets, `fragreel assemble` of frames")
         };
         (entries.next().ok_or_else(none)?, entries.len())
@@ -68,7 +68,7 @@ pub fn entry_for(named: &Path, host: &Host) -> Result<PathBuf> {
     };
     let among =
         if others > 0 { format!(", the likeliest of {}; name another to choose it", others + 1) } else { "".into() };
-    host.reporter.note(format!("running {}{among}", entry.display()));
+    host.reporter.note(format!("running {}{among}", entry.shown()));
     Ok(entry)
 }
 

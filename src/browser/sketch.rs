@@ -6,7 +6,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::entry::is_sketch;
 use super::site::Site;
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
 const NPM: &str = "https://cdn.jsdelivr.net/npm";
@@ -28,7 +28,7 @@ const SOUND: &[&str] =
 
 pub fn page_for(path: &Path, script: &str, site: &Site, files: &Files) -> Result<String> {
     if !is_sketch(script) {
-        return Err(Error::usage(format!("{} is not a p5.js sketch, and no page beside it loads it", path.display()))
+        return Err(Error::usage(format!("{} is not a p5.js sketch, and no page beside it loads it", path.shown()))
             .hint("name its page; a sketch has a `function setup()` or a `function draw()`"));
     }
     let name = path.file_name().unwrap_or_default().to_string_lossy();

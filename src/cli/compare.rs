@@ -12,7 +12,7 @@ use crate::compare::{Case, Comparer, Report};
 use crate::export::batch::{self, Entry, Terms};
 use crate::export::reference::{Checked, Claims, Tested, Tester, failures};
 use crate::export::{Job, TestSettings};
-use crate::host::{Files, Host, Message, Reporter};
+use crate::host::{Files, Host, Message, Reporter, Shown};
 
 #[derive(Args)]
 pub struct Test {
@@ -137,7 +137,7 @@ impl Judging {
     }
 
     fn conclude(&self, report: &Report, updated: Vec<String>, folder: &Path, console: &Console) -> Result<Ending> {
-        let page = report.write_html(folder)?.map(|page| page.display().to_string());
+        let page = report.write_html(folder)?.map(|page| page.shown());
         if let Some(path) = &self.junit {
             report.write_junit(path)?;
         }

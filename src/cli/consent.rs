@@ -3,6 +3,7 @@
 use std::io::{self, IsTerminal, Write};
 
 use super::console::say;
+use crate::host::Shown;
 use crate::host::cache;
 
 /// A question that nobody sees would wait for ever.
@@ -18,7 +19,7 @@ pub fn ask(addresses: &[String]) -> bool {
         say(format!("  and {} more", addresses.len() - MOST_LISTED));
     }
     let folder = cache::folder().unwrap_or_default();
-    write!(io::stderr(), "Download this and any other library or font needed, into {}? [y/N] ", folder.display()).ok();
+    write!(io::stderr(), "Download this and any other library or font needed, into {}? [y/N] ", folder.shown()).ok();
     let mut answer = String::new();
     io::stdin().read_line(&mut answer).is_ok() && ["y", "yes"].contains(&answer.trim().to_lowercase().as_str())
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use glob::{MatchOptions, glob_with};
 
+use crate::host::Shown;
 use crate::{Error, Result};
 
 /// In the order that a Unix shell gives. A path that exists is never a pattern.
@@ -14,8 +15,8 @@ pub fn expand(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
 /// For a command that takes one input.
 pub fn expand_one(path: &Path) -> Result<PathBuf> {
     <[_; 1]>::try_from(matches(path)?).map(|[only]| only).map_err(|all| {
-        Error::usage(format!("{} matches {} files, and this command takes one", path.display(), all.len()))
-            .hint(format!("`fragreel batch {}` renders them all", path.display()))
+        Error::usage(format!("{} matches {} files, and this command takes one", path.shown(), all.len()))
+            .hint(format!("`fragreel batch {}` renders them all", path.shown()))
     })
 }
 
@@ -27,5 +28,5 @@ fn matches(path: &Path) -> Result<Vec<PathBuf>> {
     let pattern = pattern.replace('[', "[[]");
     let options = MatchOptions { case_sensitive: false, require_literal_leading_dot: true, ..MatchOptions::new() };
     let found = Vec::from_iter(glob_with(&pattern, options).into_iter().flatten().flatten());
-    if found.is_empty() { Err(Error::usage(format!("nothing matches {}", path.display()))) } else { Ok(found) }
+    if found.is_empty() { Err(Error::usage(format!("nothing matches {}", path.shown()))) } else { Ok(found) }
 }

@@ -7,7 +7,7 @@ use rayon::prelude::*;
 use super::frames::{Animation, Frames};
 use super::{Case, Comparer, Still};
 use crate::Result;
-use crate::host::{Files, kinds};
+use crate::host::{Files, Shown, kinds};
 use crate::media::is_png;
 
 /// Failing frames of one clip that get pictures. More would fill the disk and tell nothing new.
@@ -19,7 +19,7 @@ impl Comparer<'_> {
     /// A case for each pair of frames, and one more that fails if the lengths differ. Two animations are compared by
     /// what they show at each moment.
     pub fn paths(&self, expected: &Path, actual: &Path) -> Result<Vec<Case>> {
-        let mut run = Run { comparer: self, name: actual.display().to_string(), cases: Vec::new(), illustrated: 0 };
+        let mut run = Run { comparer: self, name: actual.shown(), cases: Vec::new(), illustrated: 0 };
         run.paths(expected, actual)?;
         if expected.is_dir() && actual.is_dir() {
             let is_other_image = |file: &PathBuf| kinds::IMAGE.holds(file) && !is_png(file);
@@ -53,7 +53,7 @@ impl Run<'_> {
 
     /// Two files of the folders that are not frames of a clip, under their own name.
     fn apart(&mut self, expected: &Path, actual: &Path) -> Result<()> {
-        let name = std::mem::replace(&mut self.name, actual.display().to_string());
+        let name = std::mem::replace(&mut self.name, actual.shown());
         self.paths(expected, actual).map(|()| self.name = name)
     }
 
@@ -85,7 +85,7 @@ impl Run<'_> {
                 if expected.moves_on || actual.moves_on {
                     self.apart(files.0, files.1)?;
                 } else {
-                    self.compare(&files.1.display().to_string(), [&expected, &actual])?;
+                    self.compare(&files.1.shown(), [&expected, &actual])?;
                 }
             }
         }

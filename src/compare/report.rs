@@ -7,7 +7,7 @@ use html_escape::encode_double_quoted_attribute;
 use serde_json::json;
 
 use super::{Case, Pictures};
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
 const STYLE: &str = include_str!("report.css");
@@ -19,8 +19,9 @@ const HEAD: &str =
 fn replace_report(path: &Path, text: &str, is_report: impl Fn(&str) -> bool) -> Result<()> {
     let has_contents = path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0);
     if has_contents && !Files::default().read_text(path).is_ok_and(|earlier| is_report(&earlier)) {
-        return Err(Error::usage(format!("{} exists, and is not an earlier report", path.display()))
-            .hint("choose another place"));
+        return Err(
+            Error::usage(format!("{} exists, and is not an earlier report", path.shown())).hint("choose another place")
+        );
     }
     Files::default().write(path, text.as_bytes())
 }
@@ -72,7 +73,7 @@ impl Report {
     }
 
     pub fn json(&self) -> serde_json::Value {
-        let path = |path: &Path| path.display().to_string();
+        let path = |path: &Path| path.shown();
         let case = |case: &Case| {
             let pictures = case.pictures.as_ref().map(|Pictures { expected, actual, difference }| {
                 json!({"expected": path(expected), "actual": path(actual), "difference": difference.as_deref().map(path)})

@@ -8,7 +8,7 @@ use image::{ColorType, ImageDecoder};
 
 use super::tags::color_space;
 use crate::frame::{Image, Size};
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::media::{Animation, decode_dynamic};
 use crate::{Error, Result};
 
@@ -45,7 +45,7 @@ impl Still {
         if let Some(decoder) = png.filter(|decoder| decoder.color_type() == ColorType::Rgb8) {
             return widened(path, checked(path, decoder)?).map(Self::from);
         }
-        let image = decode_dynamic(bytes, path.display())?;
+        let image = decode_dynamic(bytes, path.shown())?;
         let is_deep = image.color().bytes_per_pixel() > image.color().channel_count();
         let deep = is_deep.then(|| image.to_rgba16().pixels().map(|pixel| pixel.0).collect());
         Ok(Self { deep, ..Image::from(image.into_rgba8()).into() })
@@ -79,5 +79,5 @@ fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
 }
 
 pub(super) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::failed(format!("cannot read the image {}: {cause}", path.display()))
+    Error::failed(format!("cannot read the image {}: {cause}", path.shown()))
 }

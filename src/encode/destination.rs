@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Format;
 use super::png::FrameNames;
+use crate::host::Shown;
 use crate::host::portable;
 use crate::{Error, Result};
 
@@ -29,13 +30,13 @@ impl Destination {
         let format = match format.or(if is_folder { Some(Format::Sequence) } else { by_ending }) {
             Some(Format::Png) if !is_stdout && (is_folder || is_numbered) => Format::Sequence,
             Some(Format::Jpeg) if is_numbered => {
-                return Err(Error::usage(format!("`{}` names a sequence, but a JPEG is one still", path.display()))
+                return Err(Error::usage(format!("`{}` names a sequence, but a JPEG is one still", path.shown()))
                     .hint("write PNG frames, to folder/ or name_%04d.png"));
             }
             Some(format) => format,
             None if is_stdout => return Err(Error::usage("standard output needs a format").hint("add --format gif")),
             None => {
-                return Err(Error::usage(format!("cannot tell the format of `{}` from its ending", path.display()))
+                return Err(Error::usage(format!("cannot tell the format of `{}` from its ending", path.shown()))
                     .hint("use .gif, .webp, .apng, .png, .jpg, .mp4, .webm, .mov, .txt, .cast or folder/, or pass --format"));
             }
         };
@@ -43,7 +44,7 @@ impl Destination {
             return Err(Error::usage("a PNG sequence cannot go to standard output").hint("use --format raw"));
         }
         if is_folder && format != Format::Sequence {
-            return Err(Error::usage(format!("`{}` is a folder, but {format} is one file", path.display())));
+            return Err(Error::usage(format!("`{}` is a folder, but {format} is one file", path.shown())));
         }
         Ok(Self { path, format })
     }
@@ -84,6 +85,6 @@ impl Destination {
 
 impl fmt::Display for Destination {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_stdout() { out.write_str("standard output") } else { self.path.display().fmt(out) }
+        if self.is_stdout() { out.write_str("standard output") } else { self.path.shown().fmt(out) }
     }
 }

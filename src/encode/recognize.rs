@@ -9,7 +9,7 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Clip, Destination, Format, gif, is_our_png, jpeg, stream, video, webp};
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
 /// Enough to tell a format by.
@@ -26,7 +26,7 @@ pub fn refuse_to_replace_others(destination: &Destination, clip: &Clip, is_guest
             format if !obstacle.is_ours(format, clip, is_guest) => "not known to be fragreel's own",
             _ => continue,
         };
-        return Err(Error::usage(format!("the preset's output would replace {}, which is {what}", path.display()))
+        return Err(Error::usage(format!("the preset's output would replace {}, which is {what}", path.shown()))
             .hint("choose another output, or delete that file if it is not needed"));
     }
     Ok(())

@@ -14,6 +14,7 @@ use super::{Exported, Job, Length};
 use crate::compare::{Still, read_image};
 use crate::encode::{ClipRecord, is_our_png};
 use crate::frame::{Background, Image, Lattice, Moment, Rgba8, Size, dequantize, premultiply, zeroed};
+use crate::host::Shown;
 use crate::host::paths::resolved;
 use crate::media::numbered_frames;
 use crate::source::{Files, Grain, Host, Info, Source};
@@ -64,7 +65,7 @@ impl Frames {
         if !is_partial {
             refuse_gaps(folder, &paths, &numbers, record)?;
             if numbers[0] > 1 && record.is_none() {
-                host.reporter.warn(format!("{} begins at frame {}: is a shard missing?", folder.display(), numbers[0]));
+                host.reporter.warn(format!("{} begins at frame {}: is a shard missing?", folder.shown(), numbers[0]));
             }
         }
         let shows_through = |(path, header): (&PathBuf, &Header)| {
@@ -96,12 +97,12 @@ impl Frames {
 
 /// The record that the frames share. A frame that an editor has saved has none, and belongs where it is put.
 fn one_run<'a>(paths: &[PathBuf], headers: &'a [Header]) -> Result<Option<&'a ClipRecord>> {
-    let frames = || paths.iter().map(|path| path.display()).zip(headers);
+    let frames = || paths.iter().map(|path| path.shown()).zip(headers);
     if let Some((path, other)) = frames().find(|(_, header)| header.size != headers[0].size) {
         return Err(Error::failed(format!(
             "{path} is {}, but {} is {}",
             other.size,
-            paths[0].display(),
+            paths[0].shown(),
             headers[0].size
         )));
     }
@@ -118,11 +119,11 @@ fn one_run<'a>(paths: &[PathBuf], headers: &'a [Header]) -> Result<Option<&'a Cl
 fn refuse_gaps(folder: &Path, paths: &[PathBuf], numbers: &[u64], record: Option<&ClipRecord>) -> Result<()> {
     let problem = match (numbers.array_windows().position(|[earlier, later]| later - earlier > 1), record) {
         (Some(gap), _) => {
-            let (earlier, later) = (paths[gap].display(), paths[gap + 1].display());
+            let (earlier, later) = (paths[gap].shown(), paths[gap + 1].shown());
             format!("frame {} is missing, between {earlier} and {later}", numbers[gap] + 1)
         }
         (None, Some(ClipRecord { frames, .. })) if paths.len() < *frames => {
-            let (folder, count, first, last) = (folder.display(), paths.len(), numbers[0], numbers[paths.len() - 1]);
+            let (folder, count, first, last) = (folder.shown(), paths.len(), numbers[0], numbers[paths.len() - 1]);
             format!("{folder} has {count} of its clip's {frames} frames, numbered {first} to {last}")
         }
         _ => return Ok(()),
@@ -132,7 +133,7 @@ fn refuse_gaps(folder: &Path, paths: &[PathBuf], numbers: &[u64], record: Option
 
 impl Header {
     fn read(path: &Path, files: &Files) -> Result<Self> {
-        let unreadable = |cause: String| Error::failed(format!("cannot read {} as a PNG: {cause}", path.display()));
+        let unreadable = |cause: String| Error::failed(format!("cannot read {} as a PNG: {cause}", path.shown()));
         let png = files.read(path)?;
         let decoder = PngDecoder::new(Cursor::new(&png)).map_err(|cause| unreadable(cause.to_string()))?;
         let (width, height) = decoder.dimensions();

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use toml::de::DeTable;
 
 use super::{Input, Job, sweep};
-use crate::host::Files;
 use crate::host::paths::{located, with_slashes};
+use crate::host::{Files, Shown};
 use crate::suggestion::among_choices;
 use crate::{Error, Result};
 
@@ -46,8 +46,8 @@ impl Task {
     /// What tables and messages call it.
     pub fn name(&self) -> String {
         match self.variant.strip_prefix('-') {
-            Some(values) => format!("{} ({values})", self.origin.display()),
-            None => self.origin.display().to_string(),
+            Some(values) => format!("{} ({values})", self.origin.shown()),
+            None => self.origin.shown(),
         }
     }
 }
@@ -68,7 +68,7 @@ pub fn schema() -> String {
 
 fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
     let text = files.read_text(path).map_err(Error::into_usage)?;
-    let at = |error: Error, bytes| error.at(path.display(), &text, bytes);
+    let at = |error: Error, bytes| error.at(path.shown(), &text, bytes);
     let mut job: Job =
         toml::from_str(&text).map_err(|error| at(explain(&error, &text), error.span().unwrap_or(0..0)))?;
     if let Some((key, error)) = job.mistake() {
@@ -80,7 +80,7 @@ fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
         path.with_file_name("").join(with_slashes(named))
     });
     if let Some(odd) = odd {
-        let message = format!("{}: a backslash in {odd:?} has been read as an escape", path.display());
+        let message = format!("{}: a backslash in {odd:?} has been read as an escape", path.shown());
         return Err(Error::usage(message).hint(BACKSLASH_HINT));
     }
     job.guarded = !job.output.is_empty() || job.output_dir.is_some();
@@ -89,9 +89,9 @@ fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
     let base = files.admit(&base).map_err(|error| at(error, span_of("extends", &text)))?;
     chain.push(path.to_owned());
     let refusal = if !base.is_file() {
-        format!("there is no preset {} to extend", base.display())
+        format!("there is no preset {} to extend", base.shown())
     } else if chain.iter().any(|earlier| same_file::is_same_file(earlier, &base).unwrap_or(false)) {
-        let names: Vec<_> = chain.iter().chain([&base]).map(|path| path.display().to_string()).collect();
+        let names: Vec<_> = chain.iter().chain([&base]).map(|path| path.shown()).collect();
         format!("a preset extends itself: {}", names.join(" extends "))
     } else if chain.len() >= MAX_DEPTH {
         format!("more than {MAX_DEPTH} presets extend one another")

@@ -11,7 +11,7 @@ use super::{Forms, Job, Playback, Reel};
 use crate::encode::{self, Clip, Destination, Format, Frame, Sink};
 use crate::host::paths::identity;
 use crate::host::staged::Finished;
-use crate::host::{Files, Host, Reporter, overwrites_input};
+use crate::host::{Files, Host, Reporter, Shown, overwrites_input};
 use crate::source::Source;
 use crate::text::Mode;
 use crate::{Error, Result};
@@ -40,7 +40,7 @@ pub struct Exported {
 impl Exported {
     fn new(destination: &Destination, clip: &Clip, bytes: u64) -> Self {
         Self {
-            path: destination.path().display().to_string(),
+            path: destination.path().shown(),
             format: destination.format().to_string(),
             bytes,
             width: clip.size.width,

@@ -105,7 +105,7 @@ fn rename(path: &Path, name: &str, label: &str, suffix: &str) -> PathBuf {
         _ if text.ends_with(is_separator) || (path.extension().is_none() && path.is_dir()) => {
             (path.components().collect(), "/".to_owned())
         }
-        Some(ending) => (path.with_extension(""), format!(".{}", ending.display())),
+        Some(ending) => (path.with_extension(""), format!(".{}", ending.to_string_lossy())),
         None => (path.to_owned(), String::new()),
     };
     let mut renamed = stem.into_os_string();

@@ -9,6 +9,7 @@ use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
+use super::Shown;
 use super::paths::{identity, located};
 use super::portable;
 use super::reach::{Fence, Reach, Standing};
@@ -102,7 +103,7 @@ impl Files {
             fence.admit_read(&found).map_err(|error| fence.admit_read(path).err().unwrap_or(error))?;
             // A pipe or a device could block for ever.
             if found.metadata().is_ok_and(|kind| !kind.is_file() && !kind.is_dir()) {
-                return Err(Error::failed(format!("cannot read {}: it is not a file", path.display())));
+                return Err(Error::failed(format!("cannot read {}: it is not a file", path.shown())));
             }
         }
         Ok(found)
@@ -196,7 +197,7 @@ impl Files {
     pub(crate) fn admit_write(&self, path: &Path) -> Result<()> {
         self.fence().map_or(Ok(()), |fence| fence.admit_write(path))?;
         match lock(&self.record.outermost().inputs).get(&identity(path)) {
-            Some(input) => Err(overwrites_input(path.display(), input)),
+            Some(input) => Err(overwrites_input(path.shown(), input)),
             None => Ok(()),
         }
     }
@@ -261,8 +262,7 @@ impl Record {
 }
 
 pub(crate) fn overwrites_input(output: impl std::fmt::Display, input: &Path) -> Error {
-    Error::usage(format!("writing {output} would overwrite the input {}", input.display()))
-        .hint("choose another output")
+    Error::usage(format!("writing {output} would overwrite the input {}", input.shown())).hint("choose another output")
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -10,6 +10,7 @@ pub(crate) mod paths;
 pub(crate) mod portable;
 mod reach;
 mod reporter;
+mod shown;
 pub(crate) mod staged;
 pub(crate) mod unpacked;
 
@@ -18,6 +19,7 @@ pub use files::Files;
 pub(crate) use files::{FileRecord, FileStamp, overwrites_input};
 pub(crate) use reach::Reach;
 pub use reporter::{Message, Reporter};
+pub(crate) use shown::Shown;
 
 /// An export's ways to the outside. Clones share their state.
 #[derive(Clone, Default)]

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::paths::{is_hidden, repository_of, resolved};
-use super::{cache, kinds, portable};
+use super::{Shown, cache, kinds, portable};
 use crate::{Error, Result};
 
 /// As the command line gives it.
@@ -70,7 +70,7 @@ impl Fence {
         let is_usual = kinds::is_used_by_jobs(&real);
         let mut insides = self.readable.iter().filter_map(|folder| real.strip_prefix(folder).ok()).peekable();
         if insides.peek().is_some() {
-            let hidden = || Error::failed(format!("cannot read {}: it is a hidden file", path.display()));
+            let hidden = || Error::failed(format!("cannot read {}: it is a hidden file", path.shown()));
             return insides.any(|inside| is_usual || !is_hidden(inside)).then_some(Standing::Own).ok_or_else(hidden);
         }
         let in_repository = |repository: &PathBuf| {
@@ -80,7 +80,7 @@ impl Fence {
         if is_usual && self.repository.as_ref().is_some_and(in_repository) {
             return Ok(Standing::Borrowed);
         }
-        Err(Error::failed(format!("cannot read {}: it leads outside {}", path.display(), self.home.display()))
+        Err(Error::failed(format!("cannot read {}: it leads outside {}", path.shown(), self.home.shown()))
             .hint("if you trust this job, pass --root or -I with a folder that holds the file"))
     }
 
@@ -89,13 +89,13 @@ impl Fence {
         let real = resolved(path);
         let mut insides = self.writable.iter().filter_map(|folder| real.strip_prefix(folder).ok()).peekable();
         let why = if insides.peek().is_none() {
-            format!("it leads outside {} and the output folder", self.home.display())
+            format!("it leads outside {} and the output folder", self.home.shown())
         } else if insides.all(is_hidden) {
             "it is hidden".to_owned()
         } else {
             return Ok(());
         };
-        Err(Error::failed(format!("cannot write {}: {why}", path.display()))
+        Err(Error::failed(format!("cannot write {}: {why}", path.shown()))
             .hint("if you trust this job, pass --root with a folder that holds its output"))
     }
 }

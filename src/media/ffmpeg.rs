@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use crate::frame::Size;
+use crate::host::Shown;
 use crate::{Error, Result};
 
 /// Names another program to run than the `ffmpeg` on the path.
@@ -72,10 +73,13 @@ impl Ffmpeg {
         let log_error = |cause| Error::io("write in", &std::env::temp_dir(), cause);
         let log = tempfile::tempfile().map_err(log_error)?;
         let child = command.stderr(log.try_clone().map_err(log_error)?).spawn().map_err(|cause| {
-            Error::failed(format!("{purpose} needs ffmpeg, and `{}` cannot be run: {cause}", program().display()))
-                .hint("install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`")
-                .hint(format!("or set {PROGRAM_VARIABLE} to its path"))
-                .because(crate::Cause::Machine)
+            Error::failed(format!(
+                "{purpose} needs ffmpeg, and `{}` cannot be run: {cause}",
+                Path::new(&program()).shown()
+            ))
+            .hint("install it with `apt install ffmpeg`, `brew install ffmpeg` or `winget install ffmpeg`")
+            .hint(format!("or set {PROGRAM_VARIABLE} to its path"))
+            .because(crate::Cause::Machine)
         })?;
         Ok(Self { child, log })
     }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
 /// A file's name around its last number, so that frame 10 sorts after frame 9.
@@ -26,7 +26,7 @@ pub fn pngs_in(folder: &Path, gate: &Files) -> Result<Vec<PathBuf>> {
         !is_hidden && is_png(file) && !file.is_dir()
     });
     if files.is_empty() {
-        return Err(Error::failed(format!("{} has no PNG files", folder.display())));
+        return Err(Error::failed(format!("{} has no PNG files", folder.shown())));
     }
     files.sort_by_cached_key(|file| (split_name(file), file.clone()));
     Ok(files)
@@ -37,7 +37,7 @@ pub fn numbered_frames(folder: &Path, gate: &Files) -> Result<Vec<(PathBuf, u64)
     let files = pngs_in(folder, gate)?;
     for [earlier, later] in files.array_windows() {
         let ((before, number, after), next) = (split_name(earlier), split_name(later));
-        let (earlier, later) = (earlier.display(), later.display());
+        let (earlier, later) = (earlier.shown(), later.shown());
         let problem = match number.zip(next.1).filter(|_| (&before, &after) == (&next.0, &next.2)) {
             Some((number, next_number)) if number == next_number => {
                 format!("{earlier} and {later} are both frame {number}")

@@ -18,7 +18,7 @@ use super::still::decode_shown;
 use super::video::Video;
 use crate::frame::{Image, Size, Sound};
 use crate::host::staged::Spool;
-use crate::host::{Files, kinds};
+use crate::host::{Files, Shown, kinds};
 use crate::{Error, Result};
 
 /// Of all of an animation's frames together: a minute of full HD at 30 a second, twice over.
@@ -76,7 +76,7 @@ struct Reader {
 
 impl Movie {
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
-        let name = path.display().to_string();
+        let name = path.shown();
         if !kinds::VIDEO.holds(path) {
             return Self::of_bytes(&files.read(path)?, name);
         }
@@ -105,7 +105,7 @@ impl Movie {
     pub fn unless_still(path: &Path, files: &Files) -> Result<Option<Self>> {
         match () {
             () if kinds::VIDEO.holds(path) => Self::open(path, files).map(Some),
-            () if kinds::ANIMATION.holds(path) => Self::if_animated(&files.read(path)?, &path.display().to_string()),
+            () if kinds::ANIMATION.holds(path) => Self::if_animated(&files.read(path)?, &path.shown()),
             () => Ok(None),
         }
     }

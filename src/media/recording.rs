@@ -14,7 +14,7 @@ use symphonia::core::meta::MetadataOptions;
 
 use super::ffmpeg::{self, Ffmpeg};
 use crate::frame::Sound;
-use crate::host::{Files, kinds};
+use crate::host::{Files, Shown, kinds};
 use crate::{Error, Result};
 
 /// Higher rates are brought down by a whole factor: an MP4 counts them in 16 bits.
@@ -42,7 +42,7 @@ struct Tape {
 impl Recording {
     /// MP3, WAV, FLAC, Ogg Vorbis and AAC are read here. Opus and the sound of a video need ffmpeg.
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
-        let (file, name) = (files.open(path)?, path.display().to_string());
+        let (file, name) = (files.open(path)?, path.shown());
         let recording = match builtin(file) {
             Ok((rate, decoder)) => Self::new(name, rate, decoder),
             Err(Fault::Unsupported(_)) if kinds::VIDEO.holds(path) || may_be_opus(path) => {

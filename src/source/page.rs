@@ -7,6 +7,7 @@ use crate::Result;
 use crate::browser::teletype::{Options, Teletype};
 use crate::browser::{Page, Setup};
 use crate::frame::{Background, Moment, Rgba8, Size};
+use crate::host::Shown;
 
 /// `background` is what the frames will be laid over, if not the page's own.
 pub fn open(
@@ -19,7 +20,7 @@ pub fn open(
     let program = Teletype::open(path, setup, notebook, host)?;
     if *notebook != Options::default() && !program.as_ref().is_some_and(Teletype::is_notebook) {
         let name = if notebook.echo.is_some() { "echo" } else { "set" };
-        host.reporter.warn(format!("`{name}` has no effect: {} is not a Recho notebook", path.display()));
+        host.reporter.warn(format!("`{name}` has no effect: {} is not a Recho notebook", path.shown()));
     }
     if let Some(program) = program {
         return Ok(super::teletype::source(program));

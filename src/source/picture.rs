@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::{Host, Info, Source};
 use crate::frame::{Background, Image, Lattice, Moment, Rgba8, Size, Sound, premultiply, quantize, zeroed};
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::media::Movie;
 use crate::vectorized::vectorized;
@@ -21,7 +22,7 @@ struct Picture {
 
 pub fn open(path: &Path, host: &Host) -> Result<Box<dyn Source>> {
     if kinds::SOUND.holds(path) {
-        return Err(Error::usage(format!("{} is a sound, and has no picture", path.display()))
+        return Err(Error::usage(format!("{} is a sound, and has no picture", path.shown()))
             .hint("give it with --sound, to a shader that listens or to be a video's soundtrack"));
     }
     let movie = Movie::open(path, &host.files)?;

@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Purpose, Refusal, Resource};
 use crate::host::paths::{folder_of, is_hidden, located, repository_of, resolved, with_slashes};
-use crate::host::{Files, Reach, kinds};
+use crate::host::{Files, Reach, Shown, kinds};
 use crate::{Error, Result};
 
 const ORIGIN: &str = "http://localhost";
@@ -35,7 +35,7 @@ impl Local {
         let folder = real(folder_of(page))?;
         let root = root.map_or(Ok(folder.clone()), real)?;
         if !folder.starts_with(&root) {
-            return Err(Error::usage(format!("{} is not inside --root {}", page.display(), root.display())));
+            return Err(Error::usage(format!("{} is not inside --root {}", page.shown(), root.shown())));
         }
         let repository = repository_of(&folder).filter(|_| files.borrows());
         let bounds =
@@ -47,7 +47,7 @@ impl Local {
 
     /// The page itself may have any name, but may not be a link to elsewhere.
     pub fn read_page(&self) -> Result<Resource> {
-        let name = self.page_path.display().to_string();
+        let name = self.page_path.shown();
         if self.page_path.is_symlink() {
             self.admit(&resolved(&self.page_path), Purpose::Data, &name)?;
         }
@@ -150,7 +150,7 @@ impl Local {
     fn name_of(&self, path: &Path) -> String {
         let folder = self.page_path.with_file_name("");
         let beside = path.strip_prefix(resolved(&folder)).ok().map(|inside| folder.join(inside));
-        beside.filter(|name| name != Path::new("")).unwrap_or_else(|| path.to_owned()).display().to_string()
+        beside.filter(|name| name != Path::new("")).unwrap_or_else(|| path.to_owned()).shown()
     }
 }
 

@@ -8,7 +8,7 @@ use super::Resource;
 use super::local::{decode_path, real};
 use crate::browser::Mapping;
 use crate::host::paths::is_hidden;
-use crate::host::{Files, kinds};
+use crate::host::{Files, Shown, kinds};
 use crate::{Error, Result};
 
 #[derive(Clone)]
@@ -53,7 +53,7 @@ impl Map {
     }
 
     pub fn read(&self, url: &Url) -> Option<Result<Resource>> {
-        let read = |path: PathBuf| Ok(Resource { name: path.display().to_string(), bytes: self.files.read(&path)? });
+        let read = |path: PathBuf| Ok(Resource { name: path.shown(), bytes: self.files.read(&path)? });
         Some(self.file(url)?.and_then(read))
     }
 

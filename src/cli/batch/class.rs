@@ -12,8 +12,8 @@ use crate::cli::spread::{side_by_side, spread};
 use crate::export::Shard;
 use crate::export::batch::Terms;
 use crate::export::class::{Class, Mark, Marks, Places, Prepared, Roster, Verdict, Viewing};
-use crate::host::Message;
 use crate::host::paths::identity;
+use crate::host::{Message, Shown};
 use crate::{Error, Result};
 
 /// Far above what homework takes, and short enough that a few endless loops do not hold up a class.
@@ -131,7 +131,7 @@ fn report(marks: &[Mark<'_>], rows: &[Row], places: &Places, console: &Console) 
     let summary = counts.iter().rev().filter(|(_, count)| *count > 0).map(|(name, count)| format!("{count} {name}"));
     let is_skipped = |(mark, row): &(&Mark<'_>, &Row)| row.time.is_zero() && mark.submission.entry.task.is_ok();
     let skipped = marks.iter().zip(rows).filter(is_skipped).count();
-    let [results, gallery, sheet] = [&places.table, &places.gallery, &places.sheet].map(|it| it.display().to_string());
+    let [results, gallery, sheet] = [&places.table, &places.gallery, &places.sheet].map(|it| it.shown());
     let text = format!(
         "{}{} ({} run, {skipped} skipped)\n{results}\n{sheet}\n{gallery}\n",
         table(&lines),

@@ -9,6 +9,7 @@ use super::pool::Row;
 use crate::Result;
 use crate::cli::console::{Console, Ending, table};
 use crate::export::batch::{Entry, Outcome, Status};
+use crate::host::Shown;
 
 pub fn report(entries: &[Entry], rows: &[Row], page: Option<PathBuf>, console: &Console) -> Result<Ending> {
     let (mut lines, mut jobs) = (Vec::new(), Vec::new());
@@ -23,7 +24,7 @@ pub fn report(entries: &[Entry], rows: &[Row], page: Option<PathBuf>, console: &
     }
     let count = |status| rows.iter().filter(|row| row.outcome.status == status).count();
     let [rendered, skipped, failed] = [Status::Rendered, Status::Skipped, Status::Failed].map(count);
-    let page = page.map(|page| page.display().to_string());
+    let page = page.map(|page| page.shown());
     let mut text = table(&lines) + &format!("{rendered} rendered, {skipped} skipped, {failed} failed\n");
     text.extend(page.iter().map(|page| format!("{page}\n")));
     let object = json!({"jobs": jobs, "rendered": rendered, "skipped": skipped, "failed": failed, "gallery": page});
@@ -37,7 +38,7 @@ pub fn describe(name: &str, Row { outcome, time }: &Row) -> Value {
         "status": outcome.status,
         "seconds": time.as_secs_f64(),
         "outputs": outcome.outputs,
-        "inputs": Vec::from_iter(outcome.inputs().map(|path| path.display().to_string())),
+        "inputs": Vec::from_iter(outcome.inputs().map(|path| path.shown())),
         "warnings": outcome.warnings,
         "error": outcome.error,
     })

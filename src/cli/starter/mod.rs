@@ -8,7 +8,7 @@ use clap::Args;
 use serde_json::json;
 
 use super::console::Console;
-use crate::host::{Files, Host, Message};
+use crate::host::{Files, Host, Message, Shown};
 use crate::source::builtin;
 use crate::{Error, Result};
 
@@ -70,15 +70,15 @@ impl New {
         }
         let (shader, preset) = (stem.with_added_extension(ending), stem.with_added_extension("toml"));
         let Some(input) = shader.file_name().and_then(|name| name.to_str()) else {
-            return Err(Error::usage(format!("`{}` is not a name for a shader", self.name.display())));
+            return Err(Error::usage(format!("`{}` is not a name for a shader", self.name.shown())));
         };
         if let Some(taken) = [&shader, &preset].into_iter().find(|path| path.symlink_metadata().is_ok()) {
-            return Err(Error::failed(format!("{} exists already", taken.display())).hint("choose another name"));
+            return Err(Error::failed(format!("{} exists already", taken.shown())).hint("choose another name"));
         }
         Files::default().write(&shader, code.as_bytes())?;
         Files::default().write(&preset, format!("input = {}{settings}", toml::Value::from(input)).as_bytes())?;
-        console.show(Message::Note(&format!("`fragreel render {}` makes the GIF", preset.display())));
-        let (shader, preset) = (shader.to_string_lossy(), preset.to_string_lossy());
+        console.show(Message::Note(&format!("`fragreel render {}` makes the GIF", preset.shown())));
+        let (shader, preset) = (shader.shown(), preset.shown());
         console.result(&format!("{shader}\n{preset}\n"), json!({"shader": shader, "preset": preset}))
     }
 

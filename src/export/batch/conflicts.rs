@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::encode::Format;
 use crate::export::{Input, Task};
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::host::paths::{identity, located};
 use crate::{Error, Result};
@@ -26,7 +27,7 @@ pub fn refuse_conflicts<'a>(tasks: &[&Task], presets: impl IntoIterator<Item = &
                 _ => (matches!(Input::of(path), Input::Preset) || inputs.contains_key(&identity(path))).then_some(path),
             };
             if let Some(input) = spoiled {
-                return Err(Error::usage(format!("{name} would overwrite the input {}", input.display())));
+                return Err(Error::usage(format!("{name} would overwrite the input {}", input.shown())));
             }
             // A folder and a pattern are two ways to name the same frames.
             writes.extend(output.files(1).into_iter().map(|first| (name.clone(), first)));
@@ -40,7 +41,7 @@ pub fn refuse_collisions(writes: impl IntoIterator<Item = (String, PathBuf)>) ->
     let mut writers = HashMap::new();
     for (name, path) in writes {
         if let Some(first) = writers.insert(identity(&path), name.clone()) {
-            return Err(Error::usage(format!("{first} and {name} would both write {}", path.display()))
+            return Err(Error::usage(format!("{first} and {name} would both write {}", path.shown()))
                 .hint("give each its own output"));
         }
     }

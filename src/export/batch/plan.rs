@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::Result;
 use crate::export::{Input, Job, Task};
 use crate::host::paths::{folder_of, identity, located, resolved};
-use crate::host::{Files, Reach};
+use crate::host::{Files, Reach, Shown};
 
 /// A job, or the reason why its preset gave none.
 pub struct Entry {
@@ -21,7 +21,7 @@ pub struct Entry {
 
 impl Entry {
     pub fn name(&self) -> String {
-        self.task.as_ref().map_or_else(|_| self.origin.display().to_string(), Task::name)
+        self.task.as_ref().map_or_else(|_| self.origin.shown(), Task::name)
     }
 
     pub fn job(&self) -> Option<&Job> {

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use zip::ZipArchive;
 use zip::result::ZipError;
 
-use crate::host::Files;
 use crate::host::unpacked::Filling;
+use crate::host::{Files, Shown};
 use crate::{Cause, Error, Result};
 
 /// Folders within folders, in any zip.
@@ -46,7 +46,7 @@ pub fn is_zip(path: &Path) -> bool {
 
 /// Into the folder `under` of what is being filled. Returns a remark on the entries that were left out.
 pub fn unpack(zip: &Path, into: &Filling<'_>, under: &Path, allowance: &mut Allowance) -> Result<Option<String>> {
-    let name = Path::new(zip.file_name().unwrap_or_default()).display();
+    let name = Path::new(zip.file_name().unwrap_or_default()).shown();
     let refused = |why: String| Error::failed(format!("cannot unpack {name}: {why}"));
     let broken = |cause: ZipError| match cause {
         ZipError::CompressionMethodNotSupported(_) => refused(cause.to_string()).because(Cause::OurGap),
@@ -78,10 +78,10 @@ pub fn unpack(zip: &Path, into: &Filling<'_>, under: &Path, allowance: &mut Allo
         match cause.kind() {
             io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => return Err(Error::io("unpack", zip, cause)),
             io::ErrorKind::InvalidData | io::ErrorKind::InvalidInput | io::ErrorKind::UnexpectedEof => {
-                return Err(refused(format!("{} is damaged: {cause}", path.display())));
+                return Err(refused(format!("{} is damaged: {cause}", path.shown())));
             }
             // A name that this system cannot hold, or a file where another entry has a folder.
-            _ => left_out.push(path.display().to_string()),
+            _ => left_out.push(path.shown()),
         }
     }
     let remark = |first| format!("{name} has {} links or unusable paths, which were left out: {first}", left_out.len());

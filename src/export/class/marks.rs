@@ -1,7 +1,7 @@
 //! A class's results: the verdicts, how the submissions compare, and the files that show them.
 
 use std::collections::HashMap;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use image::{RgbaImage, imageops};
 use rayon::prelude::*;
@@ -13,7 +13,7 @@ use crate::compare::read_image;
 use crate::encode::Format;
 use crate::export::batch::Outcome;
 use crate::export::batch::gallery::{self, Card};
-use crate::host::Files;
+use crate::host::{Files, Shown};
 
 const HEADER: &str = "submission,verdict,reason,student,entry,output,identical_to,difference,warnings\n";
 /// Twins beyond these are counted, not named.
@@ -55,7 +55,7 @@ impl Places {
         let is_foreign = files.peek(&places.sheet, 256).is_some_and(|start| !crate::encode::is_our_png(&start));
         match is_edited.then_some(&places.table).or(is_foreign.then_some(&places.sheet)) {
             Some(path) => {
-                Err(crate::Error::usage(format!("{} is not as we wrote it, and would be lost", path.display()))
+                Err(crate::Error::usage(format!("{} is not as we wrote it, and would be lost", path.shown()))
                     .hint("rename it, or choose another output folder"))
             }
             None => Ok(places),
@@ -138,12 +138,11 @@ impl Prepared {
     /// With paths from the top of the submission, rather than from where it was unpacked.
     pub fn localize(&self, text: &str) -> String {
         let home = &self.entry.reach.home;
-        let home = if home.is_dir() { home } else { home.parent().unwrap_or(home) }.display().to_string();
+        let home = if home.is_dir() { home } else { home.parent().unwrap_or(home) }.shown();
         if home.len() < 2 {
             return text.to_owned();
         }
-        text.replace(&format!("{home}{MAIN_SEPARATOR}"), "")
-            .replace(&format!("outside {home}"), "outside the submission")
+        text.replace(&format!("{home}/"), "").replace(&format!("outside {home}"), "outside the submission")
     }
 }
 

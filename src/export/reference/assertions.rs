@@ -7,8 +7,8 @@ use crate::Result;
 use crate::compare::Report;
 use crate::export::resolved::Look;
 use crate::export::{Forms, Job, Playback, Reel, Task};
-use crate::host::Host;
 use crate::host::paths::nested;
+use crate::host::{Host, Shown};
 use crate::source::Source;
 
 /// When set, the assertions write their references.
@@ -64,6 +64,6 @@ fn assert_passes(job: &Job, subject: &Path, check: impl FnOnce(&Tester<'_>) -> R
         Err(error) => panic!("{error}"),
     };
     let report = Report { cases };
-    let page = report.write_html(folder).ok().flatten().map(|page| format!("see {}", page.display()));
+    let page = report.write_html(folder).ok().flatten().map(|page| format!("see {}", page.shown()));
     assert!(report.passed(), "{}{}", failures(&report), page.unwrap_or_default());
 }

@@ -13,6 +13,7 @@ use crate::Result;
 use crate::compare::{Case, Comparer, Report, Still, Tolerance, read_image};
 use crate::encode::{encode_png, is_our_png};
 use crate::frame::{Image, Moment, SizeRequest};
+use crate::host::Shown;
 use crate::source::{Backend, Files, Host};
 
 impl TestSettings {
@@ -62,7 +63,7 @@ impl From<Case> for Checked {
 impl Checked {
     pub fn left_over((reference, why): (PathBuf, &str)) -> Self {
         let advice = format!("it was not compared, as {why}: delete it if that is meant");
-        Case::failed(reference.display().to_string(), advice).into()
+        Case::failed(reference.shown(), advice).into()
     }
 }
 
@@ -121,7 +122,7 @@ impl Tester<'_> {
                 let moment = Moment { time, fps: timeline.fps };
                 let image = reel.image(moment)?;
                 if let Some(nans) = source.nans(moment, job.look.picture(source.info())?)? {
-                    host.reporter.warn(format!("{}: {nans}", reference.display()));
+                    host.reporter.warn(format!("{}: {nans}", reference.shown()));
                 }
                 self.frame(test.tolerance(), image, &reference, &host.files)
             };
@@ -131,7 +132,7 @@ impl Tester<'_> {
 
     fn frame(&self, tolerance: Tolerance, actual: Image, reference: &Path, files: &Files) -> Result<Comparison> {
         // A reference is read within the job's reach, but is not one of its inputs.
-        let (name, expected) = (reference.display().to_string(), Still::read(reference, &files.unrecorded()));
+        let (name, expected) = (reference.shown(), Still::read(reference, &files.unrecorded()));
         let actual = &Still::from(actual);
         let compared = |case, update| Ok(Comparison { case, reference: reference.to_owned(), update });
         if self.update {

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::export::{Input, Job, Named};
 use crate::frame::Background;
+use crate::host::Shown;
 use crate::host::paths::located;
 use crate::host::portable;
 use crate::source::{Backend, Host, Options, Source, Track, builtin, shader};
@@ -55,7 +56,7 @@ impl Subject {
                 Ok(Self::Scene { name: scene.name.into(), switches: by_name(job.set), is_smooth, wants_gpu })
             }
             Input::Preset => {
-                Err(Error::usage(format!("the input {} is a preset", path.display()))
+                Err(Error::usage(format!("the input {} is a preset", path.shown()))
                     .hint("name it in `extends` instead"))
             }
             Input::Picture => Ok(Self::Picture(path)),
@@ -67,7 +68,7 @@ impl Subject {
             }
             #[cfg(not(feature = "page"))]
             Input::Page => {
-                Err(Error::unsupported(format!("cannot run {}: this build has no `page` feature", path.display())))
+                Err(Error::unsupported(format!("cannot run {}: this build has no `page` feature", path.shown())))
             }
         }
     }
@@ -215,7 +216,7 @@ fn refuse_non_file(path: &Path) -> Result<()> {
     if path.extension().is_some() || path.exists() {
         return Ok(());
     }
-    let error = Error::failed(format!("`{}` is neither a file nor a built-in scene", path.display()));
+    let error = Error::failed(format!("`{}` is neither a file nor a built-in scene", path.shown()));
     Err(match among_choices(&path.to_string_lossy(), builtin::SCENES.iter().map(|scene| scene.name)) {
         Some(name) => error.hint(format!("did you mean `{name}`?")),
         None => error.hint("`fragreel list` shows the scenes"),

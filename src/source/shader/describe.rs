@@ -11,6 +11,7 @@ use super::unit::Unit;
 use super::{Dialect, Setup};
 use crate::draw::Shape;
 use crate::glsl::Varying;
+use crate::host::Shown;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Description {
@@ -58,10 +59,7 @@ impl Description {
             PassDescription { name: "vertex".to_owned(), inputs: uniforms(vertex).chain(attributes).collect() },
             PassDescription { name: "fragment".to_owned(), inputs: uniforms(fragment).collect() },
         ];
-        let shape = setup
-            .mesh
-            .as_ref()
-            .map_or("a plane that fills the picture".to_owned(), |mesh| mesh.shape.display().to_string());
+        let shape = setup.mesh.as_ref().map_or("a plane that fills the picture".to_owned(), |mesh| mesh.shape.shown());
         Self { dialect: dialect.to_string(), mesh: Some(shape), passes }
     }
 }

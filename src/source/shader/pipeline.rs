@@ -11,6 +11,7 @@ use super::{Dialect, Setup, shadertoy};
 use crate::draw::{Format, Shape};
 use crate::frame::Size;
 use crate::glsl::Code;
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::source::Options;
 use crate::{Error, Result};
@@ -98,7 +99,7 @@ impl Pipeline {
         }
         let code = request.read_code(path)?;
         if code.bare().trim().is_empty() {
-            return Err(Error::failed(format!("{} has no code in it", path.display())));
+            return Err(Error::failed(format!("{} has no code in it", path.shown())));
         }
         let dialect_of = |code: &Code| setup.dialect.unwrap_or_else(|| Dialect::recognize(code, request));
         if !setup.passes.is_empty() {

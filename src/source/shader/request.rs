@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::texture::{Channel, Feed, Lack, Noise, SoundLayout, StandIn, stock};
 use super::{Dialect, Setup};
 use crate::glsl::{Code, Library};
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::host::paths::folder_of;
 use crate::source::{Host, Options};
@@ -28,7 +29,7 @@ impl Request<'_> {
     pub fn read_companion(self, path: &Path) -> Result<Code> {
         // An error shows a line of the file, so someone else's shader may name only what is itself shader code.
         if !kinds::SHADER.holds(&crate::host::paths::identity(path)) {
-            return Err(Error::failed(format!("{} names {}, which is no shader", self.path.display(), path.display())));
+            return Err(Error::failed(format!("{} names {}, which is no shader", self.path.shown(), path.shown())));
         }
         self.read_code(path)
     }

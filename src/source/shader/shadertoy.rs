@@ -10,6 +10,7 @@ use super::request::Request;
 use super::setup::{Dimensions, Sampling};
 use super::texture::{Channel, Feed, SoundLayout, StandIn};
 use crate::glsl::Code;
+use crate::host::Shown;
 use crate::{Error, Result};
 
 /// The ids of buffers A to D and of Cube A: the API's, then the site's.
@@ -53,7 +54,7 @@ pub fn read(request: Request<'_>) -> Result<Vec<PassSource>> {
     let tabs = parse(path, &host.files.read_text(path)?)?;
     let code_of = |tab: &RenderPass| {
         let title = if tab.name.is_empty() { &tab.kind } else { &tab.name };
-        Code::new(format_args!("{} ({title})", path.display()), &tab.code)
+        Code::new(format_args!("{} ({title})", path.shown()), &tab.code)
     };
     let common =
         tabs.iter().filter(|tab| tab.kind == "common").fold(Code::default(), |all, tab| all.then(&code_of(tab)));
@@ -61,7 +62,7 @@ pub fn read(request: Request<'_>) -> Result<Vec<PassSource>> {
         let RenderPass { name, kind, .. } = tab;
         return Err(Error::failed(format!(
             "{}: the pass `{name}` of type `{kind}` is none of Shadertoy's",
-            path.display()
+            path.shown()
         )));
     }
     // The site runs its buffers in the order in which they were added, whatever their letters.
@@ -79,14 +80,14 @@ pub fn read(request: Request<'_>) -> Result<Vec<PassSource>> {
         }
     }
     if passes.last().is_none_or(|pass| pass.name != PICTURE) {
-        return Err(Error::failed(format!("{} has no Image pass", path.display())));
+        return Err(Error::failed(format!("{} has no Image pass", path.shown())));
     }
     Ok(passes)
 }
 
 fn parse(path: &Path, text: &str) -> Result<Vec<RenderPass>> {
     let refuse =
-        |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.display()));
+        |why: &dyn std::fmt::Display| Error::failed(format!("{} is not a Shadertoy export: {why}", path.shown()));
     let whole: Value = serde_json::from_str(text).map_err(|error| {
         let rest = text.lines().nth(error.line().saturating_sub(1)).unwrap_or_default();
         let wrong = &rest[rest.floor_char_boundary(error.column().saturating_sub(1))..];

@@ -9,6 +9,7 @@ use image::RgbaImage;
 
 use crate::fonts::bundled;
 use crate::frame::{Background, Rgb8, Size, premultiply};
+use crate::host::Shown;
 use crate::source::Files;
 use crate::{Error, Result};
 
@@ -36,7 +37,7 @@ impl Font {
     pub const DEFAULT_SIZE: f32 = 17.0;
 
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
-        let name = path.display().to_string();
+        let name = path.shown();
         let refuse = |why: &str| Error::failed(format!("cannot use {name} as a font: {why}"));
         let outlines = parse(&files.read(path)?).map_err(|why| refuse(why).hint("give a TrueType or OpenType file"))?;
         let cell = measure(&outlines).ok_or_else(|| refuse("it has no horizontal metrics"))?;

@@ -14,7 +14,7 @@ pub use card::Card;
 use card::Economy;
 use folder::Folder;
 
-use crate::host::Files;
+use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
 const STYLE: &str = include_str!("style.css");
@@ -24,7 +24,7 @@ const GENERATOR: &str = r#"<meta name="generator" content="fragreel">"#;
 /// Fails if a page that is not a gallery is in the way.
 pub fn claim(page: &Path) -> Result<()> {
     if page.exists() && !Files::default().read_text(page)?.contains(GENERATOR) {
-        return Err(Error::usage(format!("the gallery would overwrite {}, which is not one", page.display()))
+        return Err(Error::usage(format!("the gallery would overwrite {}, which is not one", page.shown()))
             .hint("choose another --output-dir"));
     }
     Ok(())

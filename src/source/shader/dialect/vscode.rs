@@ -7,6 +7,7 @@ use super::facts::{Evidence, Facts, Transparency, mentions_any, numbers_of, unde
 use super::shadertoy;
 use crate::draw::Format;
 use crate::glsl::Code;
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::host::paths::{folder_of, identity};
 use crate::source::shader::pipeline::{PICTURE, PassSource};
@@ -141,7 +142,7 @@ impl Walk<'_> {
             return Ok(Channel::of(name));
         }
         if self.names.len() == MAX_PASSES {
-            return Err(Error::failed(format!("{} has more than {MAX_PASSES} passes", self.request.path.display())));
+            return Err(Error::failed(format!("{} has more than {MAX_PASSES} passes", self.request.path.shown())));
         }
         let mut name = path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
         while self.names.iter().any(|(_, known)| *known == name) {

@@ -5,6 +5,7 @@ use std::f32::consts::{PI, TAU};
 use glam::{Vec2, Vec3, Vec4};
 
 use super::{Mesh, Primitives, obj};
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::source::Host;
 use crate::{Error, Result};
@@ -98,7 +99,7 @@ impl Geometry {
     fn read_obj(mesh: &Mesh, host: &Host) -> Result<Self> {
         let path = &mesh.shape;
         if kinds::MODEL.holds(path) && path.extension().is_some_and(|ending| !ending.eq_ignore_ascii_case("obj")) {
-            let message = format!("cannot read the mesh {}: only OBJ files are read", path.display());
+            let message = format!("cannot read the mesh {}: only OBJ files are read", path.shown());
             return Err(Error::unsupported(message).hint("export it as Wavefront OBJ"));
         }
         let text = host.files.read_text(path).map_err(|error| match path.extension() {
@@ -109,7 +110,7 @@ impl Geometry {
         let has_lines = mesh.draw == Primitives::Lines && !geometry.lines.is_empty();
         if geometry.triangles.is_empty() && mesh.draw != Primitives::Points && !has_lines {
             let kind = if geometry.lines.is_empty() { "points" } else { "lines" };
-            let error = Error::failed(format!("cannot read the mesh {}: it has no faces", path.display()));
+            let error = Error::failed(format!("cannot read the mesh {}: it has no faces", path.shown()));
             return Err(error.hint(format!("to see its {kind}, set draw = \"{kind}\" in a preset's [mesh]")));
         }
         Ok(geometry)

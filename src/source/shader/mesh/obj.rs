@@ -7,6 +7,7 @@ use glam::{Vec2, Vec3};
 use rustc_hash::FxHashMap;
 
 use super::geometry::{Geometry, MAX_TRIANGLES};
+use crate::host::Shown;
 use crate::{Error, Result};
 
 /// Cutting a concave face takes time in the square of its corners, at best. Modelling programs stay far below this.
@@ -60,8 +61,8 @@ struct Model {
 pub fn read(path: &Path, text: &str) -> Result<Geometry> {
     // Old Macs end lines with a carriage return alone.
     let text = &text.replace("\r\n", "\n").replace('\r', "\n");
-    let refusal = |why: &str| format!("cannot read the mesh {}: {why}", path.display());
-    let refuse = |why: String, bytes| Error::failed(refusal(&why)).at(path.display(), text, bytes);
+    let refusal = |why: &str| format!("cannot read the mesh {}: {why}", path.shown());
+    let refuse = |why: String, bytes| Error::failed(refusal(&why)).at(path.shown(), text, bytes);
     let (mut model, mut start, mut end) = (Model { group: Some(1), ..Model::default() }, 0, 0);
     let uncommented = |line| str::split(line, '#').next().unwrap_or_default().trim_end();
     for line in text.split_inclusive('\n') {

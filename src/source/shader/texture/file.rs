@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use crate::draw::{Format, Shape, Texture};
 use crate::frame::Size;
+use crate::host::Shown;
 use crate::media::decode_dynamic;
 use crate::source::Host;
 use crate::source::shader::setup::Dimensions;
@@ -28,7 +29,7 @@ pub fn dimensions(path: &Path) -> Dimensions {
 
 /// Images of 8 bits get the format `bytes`; deeper ones become floats.
 pub fn load(path: &Path, shape: Shape, bytes: Format, flip: bool, host: &Host) -> Result<Texture> {
-    let refuse = |why: &str| Error::failed(format!("cannot use {} as a texture: {why}", path.display()));
+    let refuse = |why: &str| Error::failed(format!("cannot use {} as a texture: {why}", path.shown()));
     if is_volume_file(path) {
         return volume(&host.files.read(path)?, shape).map_err(|error| refuse(error.message()));
     }
@@ -36,7 +37,7 @@ pub fn load(path: &Path, shape: Shape, bytes: Format, flip: bool, host: &Host) -
         let texture = super::dds::read(&host.files.read(path)?, shape);
         return texture.map_err(|error| refuse(error.message()).because(error.cause()));
     }
-    let read = |path: &Path| decode_dynamic(&host.files.read(path)?, path.display());
+    let read = |path: &Path| decode_dynamic(&host.files.read(path)?, path.shown());
     let first = read(path)?;
     let (width, height) = first.dimensions();
     let side = width.min(height);
@@ -59,8 +60,8 @@ pub fn load(path: &Path, shape: Shape, bytes: Format, flip: bool, host: &Host) -
             let [second, last] = [1, 5].map(|face| face_path(Path::new(path.file_name().unwrap_or_default()), face));
             return Err(refuse("a cube map needs six square faces").hint(format!(
                 "give a strip of 6x1 faces, a cross of 4x3, or the first face with {} to {} beside it",
-                second.display(),
-                last.display()
+                second.shown(),
+                last.shown()
             )));
         }
         Shape::Volume | Shape::FlatArray if width.max(height) % side == 0 => strip().collect(),
@@ -70,9 +71,9 @@ pub fn load(path: &Path, shape: Shape, bytes: Format, flip: bool, host: &Host) -
 }
 
 pub fn load_faces(paths: &[PathBuf], bytes: Format, flip: bool, host: &Host) -> Result<Texture> {
-    let faces: Vec<_> = paths.par_iter().map(|path| decode_dynamic(&host.files.read(path)?, path.display())).collect();
+    let faces: Vec<_> = paths.par_iter().map(|path| decode_dynamic(&host.files.read(path)?, path.shown())).collect();
     stack(faces.into_iter().collect::<Result<_>>()?, Shape::Cube, bytes, flip)
-        .map_err(|error| Error::failed(format!("cannot use {} as a texture: {}", paths[0].display(), error.message())))
+        .map_err(|error| Error::failed(format!("cannot use {} as a texture: {}", paths[0].shown(), error.message())))
 }
 
 fn is_volume_file(path: &Path) -> bool {

@@ -22,6 +22,7 @@ use super::setup::{Dimensions, Edges, Sampling, Smoothing};
 use crate::Result;
 use crate::draw::{Filter, Format, Sampler, Shape, Texture, Wrap};
 use crate::frame::Size;
+use crate::host::Shown;
 use crate::host::kinds;
 use crate::source::Host;
 
@@ -138,8 +139,8 @@ impl Feed {
 impl fmt::Display for Feed {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::File(path) | Self::Sound(path) => path.display().fmt(out),
-            Self::Faces(paths) => write!(out, "{} and five more faces", paths[0].display()),
+            Self::File(path) | Self::Sound(path) => path.shown().fmt(out),
+            Self::Faces(paths) => write!(out, "{} and five more faces", paths[0].shown()),
             Self::StandIn(_, stand_in) => write!(out, "{}, as a stand-in", stand_in.describe()),
             Self::Pass(name) => out.write_str(name),
             Self::Noise(noise) => out.write_str(noise.name()),
