@@ -123,6 +123,23 @@ export function post(context, cursor, buffer) { buffer[Math.floor(cursor.x)].cha
 ";
 
 #[test]
+fn a_notebook_may_have_two_thousand_cells_on_one_line() {
+    let chain = |cells: usize| String::from_iter((1..cells - 1).map(|at| format!("const a{at} = a{} + 1;", at - 1)));
+    assert_eq!(printed("a.js", &format!("const a0 = 0;{}echo(a1998)", chain(2000)), ""), "1998\n");
+    assert_contains(&failure("a.js", &format!("const a0 = 0;{}echo(1)", chain(2001)), ""), "limit of 2000 cells");
+    for (lines, column) in [(0, 90), (2, 90), (2, 3)] {
+        let code = format!("{}{}echo(lost)", "\n".repeat(lines), " ".repeat(column));
+        assert_contains(&failure("a.js", &code, ""), &format!("a.js:{}:{}", lines + 1, column + 6));
+    }
+}
+
+#[test]
+fn a_play_core_program_that_asks_for_too_many_cells_is_told_the_limit() {
+    let code = "export const settings = {cols: 1e5, rows: 1e5};\nexport function main() { return 'x'; }";
+    assert_contains(&failure("a.js", code, ""), "100000x100000 cells, and a side has 1 to 2048");
+}
+
+#[test]
 fn a_play_core_program_fills_the_grid_with_its_own_colours() {
     let sandbox = Sandbox::new();
     sandbox.write("core/src/modules/drawbox.js", "export const mark = '+'").write("core/src/programs/a.js", PLAY);

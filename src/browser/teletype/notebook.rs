@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use serde::Serialize;
+use tree_sitter::Point;
 
 use super::Options;
 use super::syntax::Statement;
@@ -12,6 +13,8 @@ use crate::{Error, Result};
 /// Calls by which a cell changes as time passes, whatever the cells that it uses do.
 const MOTORS: [&str; 3] = ["setInterval", "setTimeout", "requestAnimationFrame"];
 const CLOCKS: [&str; 2] = ["recho.now", "recho.interval"];
+/// Recho's longest examples have under a hundred.
+const MOST_CELLS: usize = 2000;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,14 +32,29 @@ pub struct Notebook {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Cell {
-    /// An expression, with the cell's code on the lines that it has in the file.
+    /// What makes a function of the cell's code, then the code and the function's end.
     #[serde(skip)]
-    pub code: String,
+    code: [String; 2],
+    #[serde(skip)]
+    start: Point,
     inputs: Vec<String>,
     outputs: Vec<String>,
     is_exported: bool,
     /// The exported cell depends on it.
     is_vital: bool,
+}
+
+impl Cell {
+    /// An expression, with the cell's code where it is in the file. The spacing lies outside the function, whose
+    /// text the engine keeps.
+    pub fn placed(&self) -> String {
+        let ([head, body], Point { row, column }) = (&self.code, self.start);
+        match column.checked_sub(head.len()) {
+            Some(indent) => ["\n".repeat(row), " ".repeat(indent), format!("{head}{body}")].concat(),
+            None if row == 0 => format!("{head}{body}"),
+            None => format!("{}{head}\n{}{body}", "\n".repeat(row - 1), " ".repeat(column)),
+        }
+    }
 }
 
 /// The file, for errors.
@@ -46,10 +64,6 @@ pub struct Listing<'a> {
 }
 
 impl Listing<'_> {
-    fn line(&self, statement: &Statement) -> usize {
-        1 + self.text[..statement.span.start].matches('\n').count()
-    }
-
     fn error(&self, message: String, statement: &Statement) -> Error {
         let start = statement.span.start;
         Error::failed(message).at(self.name, self.text, start..start)
@@ -131,6 +145,10 @@ impl<'a> Graph<'a> {
 
 impl Notebook {
     pub fn new(listing: &Listing, statements: &[Statement], options: &Options) -> Result<Self> {
+        if let Some(first_over) = statements.get(MOST_CELLS) {
+            let error = listing.error(format!("the notebook passes the limit of {MOST_CELLS} cells"), first_over);
+            return Err(error.hint("statements between { and } are one cell"));
+        }
         let graph = Graph::new(statements);
         let has_motor = |it: &Statement| {
             it.yields || it.calls.contains("recho.state") || MOTORS.iter().any(|call| it.calls.contains(call))
@@ -177,12 +195,19 @@ impl Notebook {
             );
             let outputs = Vec::from_iter(statement.declares.iter().map(|name| name.to_string()));
             let code = wrap(listing.text, statement, &inputs, &outputs, options)?;
-            Ok(Cell { code, inputs, outputs, is_exported: index == exported, is_vital: is_vital[index] })
+            Ok(Cell {
+                code,
+                start: statement.start,
+                inputs,
+                outputs,
+                is_exported: index == exported,
+                is_vital: is_vital[index],
+            })
         };
         let is_control =
             |name: &String| statements.iter().flat_map(|it| &it.controls).any(|(control, _)| control == name);
         let unknown = options.set.keys().filter(|name| !is_control(name));
-        let (count, line) = (echoes.len(), listing.line(&statements[exported]));
+        let (count, line) = (echoes.len(), statements[exported].start.row + 1);
         Ok(Self {
             cells: order.iter().map(cell).collect::<Result<_>>()?,
             is_stateless: !order.iter().any(keeps_state),
@@ -207,14 +232,20 @@ fn choose(
         None => Ok(echoes.iter().rposition(|&index| moves[index]).map_or(echoes.len(), |at| at + 1)),
         Some(number) if (1..=echoes.len()).contains(&number) => Ok(number),
         Some(number) => {
-            let lines = Vec::from_iter(echoes.iter().map(|&index| listing.line(&statements[index]).to_string()));
+            let lines = Vec::from_iter(echoes.iter().map(|&index| (statements[index].start.row + 1).to_string()));
             Err(Error::usage(format!("--echo {number} is none of the notebook's {}", echoes.len()))
                 .hint(format!("the cells that echo begin at lines {}", lines.join(", "))))
         }
     }
 }
 
-fn wrap(text: &str, statement: &Statement, inputs: &[String], outputs: &[String], options: &Options) -> Result<String> {
+fn wrap(
+    text: &str,
+    statement: &Statement,
+    inputs: &[String],
+    outputs: &[String],
+    options: &Options,
+) -> Result<[String; 2]> {
     let Range { start, end } = statement.span;
     let mut edits = Vec::new();
     for (name, span) in &statement.controls {
@@ -239,11 +270,9 @@ fn wrap(text: &str, statement: &Statement, inputs: &[String], outputs: &[String]
         }
     }
     let body = statement.dynamic_import.clone().unwrap_or(body + &text[copied..end]);
-    let before = &text[..start];
-    let lines = "\n".repeat(before.matches('\n').count());
-    let indent = " ".repeat(before.len() - before.rfind('\n').map_or(0, |newline| newline + 1));
     let (kind, inputs, outputs) = (if statement.awaits { "async" } else { "" }, inputs.join(","), outputs.join(","));
-    Ok(format!(
-        "(echo,echoOfCaller$,recho,invalidation)=>{kind}({inputs})=>{{{lines}{indent}{body}\n;return[{outputs}]}}"
-    ))
+    Ok([
+        format!("(echo,echoOfCaller$,recho,invalidation)=>{kind}({inputs})=>{{"),
+        format!("{body}\n;return[{outputs}]}}"),
+    ])
 }

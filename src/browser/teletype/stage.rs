@@ -14,7 +14,7 @@ use crate::browser::script::{self, Engine, Held, THREAD_STACK};
 use crate::browser::tab::{Tab, warn};
 use crate::browser::time::Millis;
 use crate::browser::{Viewing, Visit};
-use crate::frame::{Sheet, Size};
+use crate::frame::{Cells, Sheet, Size};
 use crate::{Error, Result};
 
 /// Far less than any timer's step, and far more than the rounding of a frame's time.
@@ -58,13 +58,13 @@ impl<'a, 'js> Stage<'a, 'js> {
             Program::Notebook { notebook, text } => {
                 tab.texts.add(&url, name, text);
                 let printer = engine.apply(&own(include_str!("js/printer.js"))?, Vec::new());
-                let cells = notebook.cells.iter().map(|cell| engine.evaluate(&url, &cell.code));
+                let cells = notebook.cells.iter().map(|cell| engine.evaluate(&url, &cell.placed()));
                 let arguments = [engine.hold(notebook), printer, load()].into_iter().chain(cells);
                 (include_str!("js/recho.js"), arguments.collect::<Result<_>>()?)
             }
             Program::Play => {
                 let sides = |size: Size| [size.width, size.height];
-                let plan = json!({"url": url, "grid": sides(grid), "cell": sides(Sheet::CELL)});
+                let plan = json!({"url": url, "grid": sides(grid), "cell": sides(Sheet::CELL), "longestSide": Cells::MAX_SIDE});
                 (include_str!("js/play.js"), vec![engine.hold(&plan)?, load()?])
             }
             Program::Pre { index } => (include_str!("js/pre.js"), vec![engine.hold(index)?]),

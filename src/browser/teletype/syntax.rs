@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use tree_sitter::{Node, Parser};
+use tree_sitter::{Node, Parser, Point};
 
 const FUNCTIONS: [&str; 6] = [
     "arrow_function",
@@ -23,6 +23,8 @@ type Names<'a> = BTreeSet<&'a str>;
 pub struct Statement<'a> {
     /// In bytes.
     pub span: Range<usize>,
+    /// Its first line and column, from 0.
+    pub start: Point,
     pub declares: Names<'a>,
     /// The names that it takes from outside itself.
     pub uses: Names<'a>,
@@ -49,6 +51,8 @@ pub struct Statement<'a> {
 #[derive(Default)]
 struct Scope<'a> {
     is_function: bool,
+    /// It is a function's, or lies within one.
+    is_in_function: bool,
     declared: Names<'a>,
     used: Names<'a>,
 }
@@ -75,7 +79,8 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn read(text: &'a str, node: Node<'_>) -> Statement<'a> {
-        let statement = Statement { span: node.byte_range(), is_malformed: node.has_error(), ..Statement::default() };
+        let (span, start, is_malformed) = (node.byte_range(), node.start_position(), node.has_error());
+        let statement = Statement { span, start, is_malformed, ..Statement::default() };
         let mut reader = Self { text, statement, scopes: vec![Scope { is_function: true, ..Scope::default() }] };
         reader.walk(node);
         let Scope { declared, used, .. } = reader.scopes.pop().expect("the outermost stays");
@@ -141,7 +146,9 @@ impl<'a> Reader<'a> {
             self.declare(field("name"), false);
         }
         if opens_scope(node) {
-            self.scopes.push(Scope { is_function: FUNCTIONS.contains(&kind), ..Scope::default() });
+            let is_function = FUNCTIONS.contains(&kind);
+            let is_in_function = is_function || self.is_in_function();
+            self.scopes.push(Scope { is_function, is_in_function, ..Scope::default() });
             let own_name = field("name").filter(|_| kind != "method_definition");
             [own_name, field("parameters"), field("parameter")].into_iter().for_each(|it| self.declare(it, false));
         }
@@ -172,7 +179,7 @@ impl<'a> Reader<'a> {
 
     fn leave(&mut self, node: Node<'_>) {
         if opens_scope(node) {
-            let Scope { declared, used, is_function } = self.scopes.pop().expect("it was entered");
+            let Scope { declared, used, is_function, .. } = self.scopes.pop().expect("it was entered");
             if is_function && used.contains("echo") && !declared.contains("echo") && !self.is_in_function() {
                 self.statement.echoing_bodies.extend(node.child_by_field_name("body").map(|body| body.byte_range()));
             }
@@ -181,7 +188,7 @@ impl<'a> Reader<'a> {
     }
 
     fn is_in_function(&self) -> bool {
-        self.scopes[1..].iter().any(|scope| scope.is_function)
+        self.scopes.last().is_some_and(|scope| scope.is_in_function)
     }
 
     /// Each name that a pattern binds.

@@ -3,7 +3,7 @@
 /* global document, performance */
 
 /**
- * @param {{url: string, grid: [number, number], cell: [number, number]}} plan
+ * @param {{url: string, grid: [number, number], cell: [number, number], longestSide: number}} plan
  * @param {(name: string) => Promise<any>} load
  * @returns {TextProgram}
  */
@@ -27,18 +27,19 @@
   let rate = 0;
   let before = { x: 0, y: 0, pressed: false };
 
-  load(plan.url).then(
-    (module) => {
+  load(plan.url)
+    .then((module) => {
       const element = document.body.appendChild(document.createElement('pre'));
       const defaults = { element, cols: 0, rows: 0, once: false, fps: 30, renderer: 'text' };
       settings = { ...defaults, allowSelect: false, restoreState: false, ...module.settings };
       [cols, rows] = [Math.floor(settings.cols) || cols, Math.floor(settings.rows) || rows];
+      if (Math.min(cols, rows) < 1 || Math.max(cols, rows) > plan.longestSide)
+        throw new RangeError(`the settings ask for ${cols}x${rows} cells, and a side has 1 to ${plan.longestSide}`);
       rate = settings.fps > 0 ? Math.min(settings.fps, HIGHEST_RATE) : HIGHEST_RATE;
       start = performance.now();
       program = module;
-    },
-    (error) => (failure = { error }),
-  );
+    })
+    .catch((error) => (failure = { error }));
 
   /** @param {object} context @param {object} cursor */
   function shade(context, cursor) {
