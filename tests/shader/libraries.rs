@@ -25,6 +25,16 @@ fn an_include_out_of_a_batchs_reach_says_how_to_allow_it() {
 }
 
 #[test]
+fn includes_that_multiply_one_another_are_stopped() {
+    let sandbox = Sandbox::new();
+    for level in 0..40 {
+        sandbox.write(&format!("{level}.glsl"), format!("#include \"{}.glsl\"\n", level + 1).repeat(2));
+    }
+    sandbox.write("40.glsl", "").write("a.frag", format!("#if 1\n#include \"0.glsl\"\n#endif\n{}", showing("0")));
+    assert_contains(&sandbox.fails(1, "check a.frag"), "included more than the limit of 20000 times");
+}
+
+#[test]
 fn glslify_modules_keep_their_own_names_and_take_the_ones_they_are_given() {
     let sandbox = Sandbox::new();
     let module = |name: &str, text: &str| _ = sandbox.write(name, format!("{text}\n#pragma glslify: export(get)"));

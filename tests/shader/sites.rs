@@ -174,13 +174,22 @@ fn an_isf_filter_takes_its_images_size_and_its_vertex_shader() {
 }
 
 #[test]
+fn buffers_that_would_fill_the_memory_are_refused() {
+    let passes = (0..5).map(|at| format!(r#"{{"TARGET": "b{at}", "FLOAT": true, "WIDTH": 8192, "HEIGHT": 8192}}, "#));
+    let sum = String::from_iter((0..5).map(|at| format!(" + IMG_THIS_PIXEL(b{at})")));
+    let text =
+        format!(r#"/*{{"PASSES": [{}{{}}]}}*/ void main() {{ gl_FragColor = .1{sum}; }}"#, String::from_iter(passes));
+    assert_contains(&Sandbox::new().write("a.fs", text).fails(1, "render a.fs"), "buffers pass the limit of 4 GiB");
+}
+
+#[test]
 fn a_damaged_isf_header_is_refused_at_its_line() {
     for (from, to, cause) in [
         ("{}", "{,}", "a.fs:5:"),
         ("\"color\"", "\"colour\"", "unknown TYPE `colour`"),
         ("\"tint\"", "\"a b\"", "`a b` is not a name"),
         ("$gain", "$other", "is not an equation"),
-        ("$gain", &"(".repeat(100_000), "is not an equation"),
+        ("$gain", &"(".repeat(100_000), "limit of 512 bytes"),
         ("\"HEIGHT\": 1", "\"HEIGHT\": 1e9", "16384"),
         ("{}", &["{}"; 100].join(","), "limit of 64 passes"),
     ] {

@@ -18,6 +18,8 @@ use crate::{Error, Result};
 
 /// Libraries nest about ten deep.
 const MAX_DEPTH: usize = 64;
+/// Counting each time that a file is written out: without guards, a few files can multiply one another.
+const MAX_INCLUDES: usize = 20_000;
 
 /// Where the things that a shader includes are found.
 #[derive(Clone, Copy)]
@@ -32,9 +34,9 @@ pub struct Library<'a> {
 impl Library<'_> {
     /// The file at `path`, with the files that it includes.
     pub fn read(self, path: &Path) -> Result<Code> {
-        let (code, settled, guards, modules) = Default::default();
+        let (code, settled, guards, modules, scopes, included) = Default::default();
         let mut expansion =
-            Expansion { library: self, code, open: vec![identity(path)], settled, guards, modules, scopes: 0 };
+            Expansion { library: self, code, open: vec![identity(path)], settled, guards, modules, scopes, included };
         expansion.expand(path, &File::new(path.display(), &self.files.read_text(path)?), false, &Scope::default());
         Ok(expansion.code)
     }
@@ -80,6 +82,7 @@ struct Expansion<'a> {
     /// The name of what each module exports, for those that were required outside any `#if`.
     modules: HashMap<Instance, String>,
     scopes: usize,
+    included: usize,
 }
 
 impl Expansion<'_> {
@@ -210,6 +213,9 @@ impl Expansion<'_> {
         if self.open.len() > MAX_DEPTH {
             return Err(Error::failed(format!("includes are nested deeper than the limit of {MAX_DEPTH}")));
         }
+        if self.included >= MAX_INCLUDES {
+            return Err(Error::failed(format!("files are included more than the limit of {MAX_INCLUDES} times")));
+        }
         if self.code.text().len() > MAX_SOURCE_BYTES {
             return Ok(None);
         }
@@ -221,6 +227,7 @@ impl Expansion<'_> {
     }
 
     fn descend(&mut self, path: &Path, text: &str, is_conditional: bool, scope: &Scope) {
+        self.included += 1;
         self.open.push(identity(path));
         self.expand(path, &File::new(path.display(), text), is_conditional, scope);
         self.open.pop();

@@ -29,6 +29,8 @@ use crate::{Error, Result};
 const FEEDBACK_RATE: f64 = 60.0;
 /// Four and a half hours at that rate.
 const MAX_STEPS: f64 = 1e6;
+/// Of all the buffers: enough for Shadertoy's four at 7680x4320, each with its last result.
+const MOST_BUFFER_BYTES: u64 = 4 << 30;
 /// A frame that takes longer than this to reach says how far it has come.
 const PATIENCE: Duration = Duration::from_millis(500);
 
@@ -197,8 +199,18 @@ impl<D: Device + 'static> Passes<D> {
     }
 
     fn new_buffers(&self, picture: Size) -> Result<Buffers<D::Texture>> {
+        let buffered = &self.passes[..self.passes.len() - 1];
+        let bytes = |pass: &Pass<D>| {
+            let Target { shape, format, .. } = pass.target;
+            let layers = (1 + u64::from(pass.alternates)) * if shape == Shape::Cube { 6 } else { 1 };
+            pass.target.size(picture).checked().map_or(0, Size::area) as u64 * layers * 4 * format.words() as u64
+        };
+        let live = buffered.iter().filter(|pass| pass.cadence != Cadence::Never);
+        if live.map(bytes).sum::<u64>() > MOST_BUFFER_BYTES {
+            let most = MOST_BUFFER_BYTES >> 30;
+            return Err(Error::failed(format!("at {picture}, the shader's buffers pass the limit of {most} GiB")));
+        }
         let allocate = |is_wanted: fn(&Pass<D>) -> bool| {
-            let buffered = &self.passes[..self.passes.len() - 1];
             let wanted = buffered.iter().map(|pass| {
                 (pass.cadence != Cadence::Never && is_wanted(pass)).then(|| self.blank(pass, picture)).transpose()
             });

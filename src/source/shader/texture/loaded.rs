@@ -2,17 +2,21 @@
 
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
 
 use super::moving::Moving;
 use super::{Feed, SoundLayout};
-use crate::Result;
 use crate::draw::{Shape, Texture};
 use crate::frame::Sound;
 use crate::media::Movie;
 use crate::source::shader::unit::Slot;
 use crate::source::{Host, Info};
+use crate::{Error, Result};
+
+/// In all of a shader's textures: thirty-two of 4096x4096.
+const MOST_TEXELS: u64 = 1 << 29;
 
 pub struct Loaded<T> {
     content: Content<T>,
@@ -87,7 +91,16 @@ pub fn load_all<'a, T: Send + Sync>(
         let extent = [texture.size(0).width, texture.size(0).height, depth];
         Ok(Loaded { content: Content::Fixed(upload(texture)?.into()), extent, key: key(slot) })
     };
-    distinct.par_iter().map(load).collect::<Vec<_>>().into_iter().collect()
+    let texels = AtomicU64::new(0);
+    let count = |more: u64| match texels.fetch_add(more, Ordering::Relaxed) + more {
+        ..=MOST_TEXELS => Ok(()),
+        _ => Err(Error::failed(format!("the shader's textures pass the limit of {MOST_TEXELS} texels in all"))),
+    };
+    let counted = |wanted| {
+        let loaded: Loaded<T> = count(0).and_then(|()| load(wanted))?;
+        count(loaded.extent.into_iter().map(u64::from).product()).map(|()| loaded)
+    };
+    distinct.par_iter().map(counted).collect::<Vec<_>>().into_iter().collect()
 }
 
 /// What a shader knows of itself, from what it would with textures that stand still. One that would be a still only

@@ -1,11 +1,11 @@
 //! The equations that give the size of a buffer, such as `floor($WIDTH / 4.0)`.
 
 /// Far above any that people write; it bounds the recursion.
-const MAX_BYTES: usize = 512;
+pub const MAX_BYTES: usize = 512;
 
-/// `None` if it is malformed, or uses what is not known.
+/// `None` if it is malformed, or uses what is not known. It has at most [`MAX_BYTES`].
 pub fn evaluate(equation: &str, variable: &dyn Fn(&str) -> Option<f64>) -> Option<f64> {
-    let mut parser = Parser { rest: Some(equation).filter(|text| text.len() <= MAX_BYTES)?, variable };
+    let mut parser = Parser { rest: equation, variable };
     parser.sum().filter(|_| parser.rest.trim().is_empty())
 }
 

@@ -6,7 +6,7 @@ mod header;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use equation::evaluate;
+use equation::{MAX_BYTES, evaluate};
 use header::{Header, Pass};
 
 use super::facts::{Evidence, Facts, Transparency, Wrapping, freed_names, mentions_any, undeclared};
@@ -149,6 +149,9 @@ fn sizing(pass: &Pass, numbers: &BTreeMap<String, f64>, code: &Code) -> Result<S
         };
         evaluate(equation, &variable).map(|length| (length as u32).max(1))
     };
+    if equations.iter().any(|equation| equation.len() > MAX_BYTES) {
+        return Err(Header::fault(code, &format!("a size is longer than the limit of {MAX_BYTES} bytes")));
+    }
     if let Some(wrong) = equations.iter().find(|equation| side(equation, FACTS.size).is_none()) {
         return Err(Header::fault(code, &format!("the size `{wrong}` is not an equation that can be worked out")));
     }
