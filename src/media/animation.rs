@@ -3,12 +3,12 @@
 use std::io::Cursor;
 use std::sync::Arc;
 
-use image::codecs::gif::GifDecoder;
 use image::codecs::png::PngDecoder;
 use image::codecs::webp::WebPDecoder;
 use image::metadata::LoopCount;
-use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader, ImageResult};
+use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 
+use super::gif::{self as gifs, Player};
 use crate::frame::{Image, Size};
 
 pub struct Animation {
@@ -23,7 +23,7 @@ impl Animation {
     /// Reads the frames' headers alone. Nothing, for a file that has no times. An error is the cause alone.
     pub fn of(bytes: &[u8]) -> Result<Option<Self>, String> {
         let (format, mut delays) = match image::guess_format(bytes) {
-            Ok(format @ ImageFormat::Gif) => (format, gif_delays(bytes).map_err(|cause| cause.to_string())?),
+            Ok(format @ ImageFormat::Gif) => (format, gifs::delays(bytes).map_err(|cause| cause.to_string())?),
             Ok(format @ ImageFormat::Png) => (format, png_delays(bytes)?),
             Ok(format @ ImageFormat::WebP) => (format, webp_delays(bytes)?),
             _ => return Ok(None),
@@ -53,30 +53,19 @@ impl Animation {
     }
 
     /// Each frame as a viewer shows it.
-    pub fn frames(&self) -> Result<impl Iterator<Item = Result<Image, String>> + use<>, String> {
+    pub fn frames(&self) -> Result<Box<dyn Iterator<Item = Result<Image, String>>>, String> {
         let file = Cursor::new(self.bytes.clone());
-        let open = || -> ImageResult<_> {
-            Ok(match self.format {
-                ImageFormat::Gif => GifDecoder::new(file)?.into_frames(),
-                ImageFormat::Png => PngDecoder::new(file)?.apng()?.into_frames(),
-                _ => WebPDecoder::new(file)?.into_frames(),
-            })
+        let frames = match self.format {
+            ImageFormat::Gif => {
+                let mut player = Player::new(self.bytes.clone(), self.size)?;
+                return Ok(Box::new(std::iter::from_fn(move || player.next_frame().transpose())));
+            }
+            ImageFormat::Png => PngDecoder::new(file).and_then(PngDecoder::apng).map(AnimationDecoder::into_frames),
+            _ => WebPDecoder::new(file).map(AnimationDecoder::into_frames),
         };
-        let frames = open().map_err(|cause| cause.to_string())?;
-        Ok(frames.map(|frame| frame.map(|frame| frame.into_buffer().into()).map_err(|cause| cause.to_string())))
+        let frames = frames.map_err(|cause| cause.to_string())?;
+        Ok(Box::new(frames.map(|frame| frame.map(|it| it.into_buffer().into()).map_err(|cause| cause.to_string()))))
     }
-}
-
-fn gif_delays(bytes: &[u8]) -> Result<Vec<f64>, gif::DecodingError> {
-    /// Some programs leave it out, and browsers do not miss it.
-    const TRAILER: &[u8] = b";";
-    let mut options = gif::DecodeOptions::new();
-    options.skip_frame_decoding(true);
-    let (mut gif, mut delays) = (options.read_info(std::io::Read::chain(bytes, TRAILER))?, Vec::new());
-    while let Some(frame) = gif.next_frame_info()? {
-        delays.push(f64::from(frame.delay) / 100.0);
-    }
-    Ok(delays)
 }
 
 const CUT_SHORT: &str = "it is cut short";

@@ -4,6 +4,7 @@ mod analyser;
 mod animation;
 pub(crate) mod ffmpeg;
 mod folder;
+mod gif;
 mod hdr;
 mod movie;
 mod planar;
