@@ -18,6 +18,8 @@ use crate::{Error, Result};
 const QUALITY: usize = 0;
 const FRAMES: usize = 1;
 const SCALE: usize = 2;
+/// Bytes fall no faster than the frames do, or the area: fewer frames and fewer pixels are each less alike.
+const POWERS: [Option<i32>; 3] = [None, Some(1), Some(2)];
 /// The search counts quality in these parts of a point, since near 100 a whole point is a large step in bytes.
 const QUALITY_PARTS: f32 = 4.0;
 /// In frames a second: what still looks fluid, what still reads as motion, and the least.
@@ -59,7 +61,7 @@ pub fn fit(
     let asked_for = fitter.choice(wanted.encoding.quality);
     let top = if wanted.is_quality_given || fitter.is_exact() { asked_for } else { fitter.choice(100.0) };
     let (mut best, mut kept) = (None, None);
-    let (choice, size) = search::search(top, &fitter.steps(), limit, |choice| {
+    let (choice, size) = search::search(top, &fitter.steps(), POWERS, limit, |choice| {
         let (size, file) = fitter.attempt(choice, &mut kept)?;
         best = file.or(best.take());
         Ok(size)
