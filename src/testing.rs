@@ -1,7 +1,11 @@
-//! Pictures for unit tests, and other decoders to read ours back with.
+//! Pictures and damaged texts for unit tests, and other decoders to read ours back with.
+
+#[path = "../tests/common/damage.rs"]
+mod damage;
 
 use std::io::Cursor;
 
+pub use damage::{damaged, try_seeds};
 use image::AnimationDecoder;
 
 use crate::frame::{Image, Rgba8, Size};

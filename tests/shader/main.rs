@@ -3,9 +3,12 @@
 
 #[path = "../common/mod.rs"]
 mod common;
+#[path = "../common/damage.rs"]
+mod damage;
 mod dialects;
 #[cfg(feature = "gpu")]
 mod gpu;
+mod headers;
 mod libraries;
 mod meshes;
 mod mutants;

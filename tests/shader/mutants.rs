@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use regex_lite::Regex;
 use walkdir::WalkDir;
 
-use crate::common::{Sandbox, project};
+use crate::common::{Run, Sandbox, project};
 
 /// Names a folder of shaders to damage in place of the project's own.
 const FOLDER_VARIABLE: &str = "FRAGREEL_FUZZ_FOLDER";
@@ -79,13 +79,19 @@ fn check(originals: &[String], seed: u64) -> bool {
     let render =
         |backend| sandbox.run(&format!("render a.frag --size 8x8 --frames 2 --backend {backend} --format raw -o -"));
     let compiled = render("auto");
-    let is_refused = matches!(compiled.status, Some(1 | 2)) && compiled.stderr.contains("error: ");
-    let is_clean = (compiled.status == Some(0) || is_refused) && !compiled.stderr.contains("panicked");
-    assert!(is_clean, "seed {seed}: {:?}\n{}\n{text}", compiled.status, compiled.stderr);
+    let is_rendered = renders_or_is_refused(&compiled, &format!("seed {seed}:\n{text}"));
     assert!(
-        is_refused || render("interpreter").stdout == compiled.stdout,
+        !is_rendered || render("interpreter").stdout == compiled.stdout,
         "seed {seed}: the engines differ on\n{text}"
     );
+    is_rendered
+}
+
+/// Whether it rendered. Anything but that or an error message is a failure.
+pub fn renders_or_is_refused(run: &Run, input: &str) -> bool {
+    let is_refused = matches!(run.status, Some(1 | 2)) && run.stderr.contains("error: ");
+    let is_clean = (run.status == Some(0) || is_refused) && !run.stderr.contains("panicked");
+    assert!(is_clean, "{:?}\n{}\n{input}", run.status, run.stderr);
     !is_refused
 }
 

@@ -4,6 +4,8 @@
 mod address;
 mod download;
 mod installed;
+#[cfg(test)]
+mod mutants;
 mod package;
 
 use std::path::{Path, PathBuf};

@@ -1,6 +1,8 @@
 //! Text programs, which choose their own characters: Recho notebooks, play.core programs, and pages that animate a
 //! `<pre>`. Each runs in a page with no canvas, under a small runtime from `js/`.
 
+#[cfg(test)]
+mod mutants;
 mod notebook;
 mod stage;
 mod survey;

@@ -4,7 +4,10 @@ mod archive;
 mod choice;
 mod entry;
 mod gathering;
+mod gradescope;
 mod marks;
+#[cfg(test)]
+mod mutants;
 mod review;
 mod roster;
 mod sheet;

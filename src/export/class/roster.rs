@@ -12,9 +12,9 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use regex_lite::Regex;
-use yaml_rust2::YamlLoader;
 
 use super::archive::{Allowance, is_zip, unpack};
+use super::gradescope;
 use crate::export::resolved::digest;
 use crate::host::paths::identity;
 use crate::host::{Files, kinds, unpacked};
@@ -154,7 +154,9 @@ fn group(items: &[PathBuf], top: &Path) -> Vec<Submission> {
             alone.extend(parts.into_iter().map(|part| part.path));
         }
     }
-    let students = gradescope_students(&top.join(GRADESCOPE_NAMES));
+    let metadata = Some(top.join(GRADESCOPE_NAMES)).filter(|path| path.is_file());
+    let students =
+        gradescope::students(&metadata.and_then(|path| Files::default().read_text(&path).ok()).unwrap_or_default());
     let grouped = by_student.into_iter().map(|(name, parts)| Submission { name, student: None, parts });
     let single = alone.into_iter().map(|path| {
         let own = name_of(&path);
@@ -182,18 +184,6 @@ fn mentions(file: &Path, name: &str) -> bool {
 pub fn source_text(file: &Path) -> Option<String> {
     let is_text = [kinds::PAGE, kinds::SCRIPT, kinds::SHADER, kinds::PRESET].iter().any(|kind| kind.holds(file));
     (is_text && file.is_file() && !file.is_symlink()).then(|| Files::default().read_text(file).ok())?
-}
-
-/// Each submission's submitters. The file is Ruby's YAML, whose keys begin with a colon.
-fn gradescope_students(metadata: &Path) -> BTreeMap<String, String> {
-    let text = metadata.is_file().then(|| Files::default().read_text(metadata).ok()).flatten().unwrap_or_default();
-    let documents = YamlLoader::load_from_str(&text).unwrap_or_default();
-    let submissions = documents.first().and_then(|document| document.as_hash()).into_iter().flatten();
-    let named = submissions.filter_map(|(folder, facts)| {
-        let names = facts[":submitters"].as_vec()?.iter().filter_map(|submitter| submitter[":name"].as_str());
-        Some((folder.as_str()?.to_owned(), Vec::from_iter(names).join(", ")))
-    });
-    named.collect()
 }
 
 #[cfg(test)]
