@@ -2,7 +2,7 @@
 
     frames.py INPUT --size 320x180 --frames 10 [--texture IMAGE]
 
-It ends its standard error with the Unix time at which Python had started up and the work began.
+It writes to the file `started` the Unix time at which Python had started up, and the processor time which that took.
 """
 
 import argparse
@@ -20,6 +20,7 @@ from PIL import Image
 from scene import Channel, Pass, Scene, wrap
 
 FPS = 25
+P5 = Path(__file__).resolve().parents[2] / "node_modules/p5/lib/p5.min.js"
 TORUS_SEGMENTS = (36, 36)
 SANDBOX_NAMES = "#version 100\n#define time u_time\n#define resolution u_resolution\n#define backbuffer u_tex0\n"
 
@@ -37,7 +38,9 @@ def shader_scene(code: str, texture: Path | None) -> Scene:
 def play(page: Path, width: int, height: int, frames: int) -> None:
     job = html.escape(json.dumps({"width": width, "height": height, "frames": frames, "fps": FPS}))
     stepper = Path(__file__).with_name("stepper.js").read_text()
-    drawn = chromium.title_of(f'<script data-job="{job}">{stepper}</script>{page.read_text()}', timeout=600)
+    sketch = f'<body><script src="{P5.as_uri()}"></script><script src="{page.resolve().as_uri()}"></script>'
+    body = sketch if page.suffix == ".js" else page.read_text()
+    drawn = chromium.title_of(f'<script data-job="{job}">{stepper}</script>{body}', timeout=600)
     if drawn != str(frames):
         sys.exit(f"Chromium drew {drawn} of {frames} frames")
 
@@ -50,8 +53,8 @@ def main() -> None:
     parser.add_argument("--texture", type=Path)
     args = parser.parse_args()
     width, height = map(int, args.size.split("x"))
-    began = time.time()
-    if args.input.suffix == ".html":
+    Path("started").write_text(f"{time.time()} {time.process_time()}")
+    if args.input.suffix in (".html", ".js"):
         play(args.input, width, height, args.frames)
     else:
         llvmpipe.open_context()
@@ -65,7 +68,6 @@ def main() -> None:
             pictures = llvmpipe.frames(shader_scene(code, args.texture), width, height, shown, rate)
         for pixels in pictures:
             sys.stdout.buffer.write(pixels.data)
-    print(began, file=sys.stderr)
 
 
 if __name__ == "__main__":

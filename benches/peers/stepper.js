@@ -7,13 +7,16 @@ let now = 0;
 /** @type {(milliseconds: number) => void} */
 let drawFrame = () => {};
 
-Date.now = () => now;
+Date.now = window.performance.now = () => now;
 Object.assign(window, {
+  innerWidth: width,
+  innerHeight: height,
   requestAnimationFrame: (/** @type {typeof drawFrame} */ callback) => (drawFrame = callback),
   setInterval: (/** @type {typeof drawFrame} */ callback) => (drawFrame = callback),
 });
 
-window.addEventListener('load', () => {
+// Just after `load`, on which p5.js starts.
+window.addEventListener('pageshow', () => {
   const canvas = /** @type {HTMLCanvasElement} */ (document.querySelector('canvas'));
   const zoom = [width / canvas.width, height / canvas.height];
   Object.assign(canvas, { width, height });
@@ -24,7 +27,7 @@ window.addEventListener('load', () => {
   const pixels = new Uint8Array(4 * width * height);
   let drawn = 0;
   for (let frame = 0; frame < frames; frame++) {
-    now = (1000 * frame) / fps;
+    now = (1000 * (frame + 1)) / fps;
     drawFrame(now);
     if (pen instanceof CanvasRenderingContext2D) pixels.set(pen.getImageData(0, 0, width, height).data);
     else pen.readPixels(0, 0, width, height, pen.RGBA, pen.UNSIGNED_BYTE, pixels);
