@@ -9,7 +9,7 @@ use super::plan::allowances;
 use super::*;
 use crate::exec::Workspace;
 use crate::exec::tests::generator::{Generator, UNIFORM_WORDS};
-use crate::exec::tests::harness::{Words, comparable, engines, program_given};
+use crate::exec::tests::harness::{Words, engines, program_given};
 use crate::ir::no_samplers;
 use crate::ir::reuse::Allowance;
 
@@ -35,7 +35,7 @@ fn words(draw: &Draw, size: Size) -> Result<Vec<Words>, Runaway> {
         let of_group = |rows: &Outputs| Vec::from_iter(lanes.iter().map(|&at| [0, 1, 2, 3].map(|row| rows[row].0[at])));
         draw.band(band, &mut Workspace::default(), |_, groups| words.extend(groups.iter().flat_map(of_group)))?;
     }
-    Ok(comparable(&words))
+    Ok(words)
 }
 
 fn drawn_by(plan: &Plan, arguments: Arguments) -> Vec<Words> {
