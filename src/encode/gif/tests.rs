@@ -112,6 +112,22 @@ fn a_backdrop_that_stays_is_dithered_more_finely_than_one_that_moves() {
 }
 
 #[test]
+fn thin_lines_on_a_backdrop_keep_their_smooth_edges() {
+    let inks = [[200.0, 60.0, 160.0], [250.0, 240.0, 40.0], [30.0, 90.0, 255.0]];
+    let pixel = |x: u32, y: u32| {
+        let line = (y / 160) as usize;
+        let distance = f64::from(y % 160) - 80.0 - 40.0 * (f64::from(x) / 90.0).sin();
+        let cover = (1.5 - distance.abs() / 1.5).clamp(0.0, 1.0);
+        let [red, green, blue] = [0, 1, 2].map(|at| (40.0 + (inks[line][at] - 40.0) * cover) as u8);
+        [red, green, blue, 255]
+    };
+    let source = paint(640, 480, pixel);
+    let shown = &shown(&encode(std::slice::from_ref(&source)))[0];
+    let worst = source.bytes().iter().zip(shown.bytes()).map(|(a, b)| a.abs_diff(*b)).max();
+    assert!(worst < Some(12), "{worst:?}");
+}
+
+#[test]
 fn moving_grey_shading_is_exact_only_at_the_highest_quality() {
     let frames = glow(5.0, [230.0; 3]);
     let [usual, best] = [80.0, 100.0].map(|quality| encode_as(&frames, &clip(&frames, 25.0), quality, 4));

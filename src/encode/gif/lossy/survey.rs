@@ -9,6 +9,11 @@ use crate::encode::region::Region;
 
 /// Enough for 16 samples to each colour of a full palette.
 const SAMPLES: usize = 4096;
+/// For a frame that mostly stays, such as a backdrop. It is surveyed once and seen for long, and a thin line needs
+/// samples of all its shades.
+const LASTING_SAMPLES: usize = 8 * SAMPLES;
+/// [`Palette::choose`] takes no more.
+const MOST_SAMPLES: usize = 1 << 16;
 /// Means are taken over an eighth as many.
 const FEW: usize = SAMPLES / 8;
 /// Slopes are taken over so many pixels, since 8-bit steps hide a gentle one between neighbours.
@@ -45,7 +50,7 @@ pub struct Survey {
 impl Survey {
     pub fn new(pictures: &Pictures, region: &Region) -> Self {
         let solids = solids(pictures);
-        let mut places = changed_places(pictures, region, &solids);
+        let mut places = changed_places(pictures, region, &solids, SAMPLES);
         if places.is_empty() {
             places.push(0);
         }
@@ -55,13 +60,16 @@ impl Survey {
         let stride = region.size().area().div_ceil(FEW);
         let is_moving = |&place: &usize| pictures.changed(place) && !pictures.settles(place);
         let moving = scatter(region, pictures.width, stride).filter(is_moving);
+        let settling = mean(few().map(|place| f32::from(pictures.settles(place))));
+        let closer = (settling > 0.5).then(|| changed_places(pictures, region, &solids, LASTING_SAMPLES));
+        let sampled = closer.as_ref().filter(|closer| closer.len() > places.len()).unwrap_or(&places);
         Self {
-            samples: places.iter().map(|&place| pictures.color(place)).collect(),
+            samples: sampled.iter().map(|&place| pictures.color(place)).collect(),
             textures: few().map(|at| (pictures.color(at), step(at, 1) + step(at, pictures.width))).collect(),
             slopes: moving.map(|place| step(place, RUN).sqrt() / RUN as f32).collect(),
             slope_weight: stride as f32 / pictures.now.size().area() as f32,
             lasting: mean(few().map(|place| f32::from(pictures.lasts(place)))),
-            settling: mean(few().map(|place| f32::from(pictures.settles(place)))),
+            settling,
             solids,
         }
     }
@@ -110,15 +118,15 @@ fn scatter(region: &Region, width: usize, stride: usize) -> impl Iterator<Item =
     })
 }
 
-/// Looks closer where little has changed.
-fn changed_places(pictures: &Pictures, region: &Region, solids: &[Color]) -> Vec<usize> {
-    let mut stride = region.size().area().div_ceil(SAMPLES);
+/// Looks closer where little has changed to anything but a solid.
+fn changed_places(pictures: &Pictures, region: &Region, solids: &[Color], wanted: usize) -> Vec<usize> {
+    let mut stride = region.size().area().div_ceil(wanted);
     loop {
         let mut places: Vec<_> = scatter(region, pictures.width, stride).collect();
         keep_only(&mut places, |place| pictures.changed(place));
-        if stride == 1 || places.len() >= SAMPLES / 4 {
-            places.truncate(16 * SAMPLES);
-            keep_only(&mut places, |place| !solids.contains(&pictures.color(place)));
+        keep_only(&mut places, |place| !solids.contains(&pictures.color(place)));
+        if stride == 1 || places.len() >= wanted / 4 {
+            places.truncate(MOST_SAMPLES);
             return places;
         }
         stride = stride.div_ceil(4);
