@@ -1,4 +1,6 @@
-//! The fonts that text modes and the 2D canvas share.
+//! The fonts, and their glyphs as outlines and as pixels, for all that draws text.
 
 pub mod bundled;
 pub mod emoji;
+pub mod mono;
+pub mod outline;

@@ -5,11 +5,12 @@ use std::rc::Rc;
 use glam::{Affine2, Vec2};
 use svgtypes::{FontFamily, FontShorthand, Length, LengthUnit};
 use tiny_skia::{Color, Path, PathBuilder};
-use ttf_parser::OutlineBuilder;
+use ttf_parser::{Face, GlyphId};
 
 use super::fonts::{Fonts, Request};
 use super::shaping::{Glyph, Line, Spacing};
 use crate::fonts::emoji;
+use crate::fonts::outline::{Step, trace};
 
 /// Skia's slant and added weight for a face that has no italic or bold, in ems.
 const SLANT: f32 = 0.25;
@@ -174,14 +175,14 @@ impl Font {
             if let Some(layers) = emoji::layers(font, id) {
                 colored.extend(layers.into_iter().filter_map(|(layer, [red, green, blue, alpha])| {
                     let mut outline = PathBuilder::new();
-                    font.outline_glyph(layer, &mut Tracer(&mut outline, placed(Vec2::ZERO)));
+                    add_glyph(&mut outline, font, layer, placed(Vec2::ZERO));
                     Some((outline.finish()?, Color::from_rgba8(red, green, blue, alpha)))
                 }));
                 continue;
             }
             let corners = [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)];
             for shift in if choice.is_thickened && is_filled { &corners[..] } else { &[Vec2::ZERO] } {
-                font.outline_glyph(id, &mut Tracer(&mut letters, placed(shift * THICKENING / 2.0)));
+                add_glyph(&mut letters, font, id, placed(shift * THICKENING / 2.0));
             }
         }
         Outlines { letters: letters.finish(), colored }
@@ -233,36 +234,13 @@ impl Heights {
     }
 }
 
-struct Tracer<'a>(&'a mut PathBuilder, Affine2);
-
-impl Tracer<'_> {
-    fn at(&self, x: f32, y: f32) -> Vec2 {
-        self.1.transform_point2(Vec2::new(x, y))
-    }
-}
-
-impl OutlineBuilder for Tracer<'_> {
-    fn move_to(&mut self, x: f32, y: f32) {
-        let to = self.at(x, y);
-        self.0.move_to(to.x, to.y);
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        let to = self.at(x, y);
-        self.0.line_to(to.x, to.y);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let (control, to) = (self.at(x1, y1), self.at(x, y));
-        self.0.quad_to(control.x, control.y, to.x, to.y);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        let (first, second, to) = (self.at(x1, y1), self.at(x2, y2), self.at(x, y));
-        self.0.cubic_to(first.x, first.y, second.x, second.y, to.x, to.y);
-    }
-
-    fn close(&mut self) {
-        self.0.close();
-    }
+fn add_glyph(path: &mut PathBuilder, face: &Face, glyph: GlyphId, placed: Affine2) {
+    let add = |step| match step {
+        Step::Move(to) => path.move_to(to.x, to.y),
+        Step::Line(to) => path.line_to(to.x, to.y),
+        Step::Quadratic([a, to]) => path.quad_to(a.x, a.y, to.x, to.y),
+        Step::Cubic([a, b, to]) => path.cubic_to(a.x, a.y, b.x, b.y, to.x, to.y),
+        Step::Close => path.close(),
+    };
+    trace(face, glyph, |at| placed.transform_point2(at), add);
 }

@@ -1,10 +1,13 @@
 //! The fonts for what the monospace one lacks. They are large, so only the glyphs that are used are read.
 
-use ab_glyph_rasterizer::{Point, Rasterizer, point};
+use std::mem::replace;
+
+use ab_glyph_rasterizer::{Rasterizer, point};
 use glam::{Vec2, Vec4};
-use ttf_parser::{Face, GlyphId, OutlineBuilder};
+use ttf_parser::{Face, GlyphId};
 
 use super::{SHADES, level};
+use crate::fonts::outline::{Step, trace};
 use crate::fonts::{bundled, emoji};
 use crate::frame::{Size, dequantize};
 
@@ -56,59 +59,20 @@ impl Placing {
     fn fill(&self, face: &Face<'_>, glyph: GlyphId) -> Vec<f32> {
         // The spare column takes the edges that lie on the right side.
         let (width, height) = (self.room.width as usize + 1, self.room.height as usize);
-        let at = Point::default();
-        let mut pen = Pen { placing: self, raster: Rasterizer::new(width, height), start: at, at };
-        face.outline_glyph(glyph, &mut pen);
+        let (room, scale) =
+            (Vec2::new(self.room.width as f32, self.room.height as f32), Vec2::new(self.scale, -self.scale));
+        let (mut raster, point) = (Rasterizer::new(width, height), |at: Vec2| point(at.x, at.y));
+        let (mut start, mut pen) = (Vec2::ZERO, Vec2::ZERO);
+        let draw = |step| match step {
+            Step::Move(to) => (start, pen) = (to, to),
+            Step::Line(to) => raster.draw_line(point(replace(&mut pen, to)), point(to)),
+            Step::Quadratic([a, to]) => raster.draw_quad(point(replace(&mut pen, to)), point(a), point(to)),
+            Step::Cubic([a, b, to]) => raster.draw_cubic(point(replace(&mut pen, to)), point(a), point(b), point(to)),
+            Step::Close => raster.draw_line(point(pen), point(start)),
+        };
+        trace(face, glyph, |at| (self.origin + at * scale).clamp(Vec2::ZERO, room), draw);
         let mut coverage = Vec::with_capacity(self.room.area());
-        pen.raster.for_each_pixel(|index, share| coverage.extend((index % width < width - 1).then_some(share)));
+        raster.for_each_pixel(|index, share| coverage.extend((index % width < width - 1).then_some(share)));
         coverage
-    }
-}
-
-struct Pen<'a> {
-    placing: &'a Placing,
-    raster: Rasterizer,
-    start: Point,
-    at: Point,
-}
-
-impl Pen<'_> {
-    fn place(&self, x: f32, y: f32) -> Point {
-        let Placing { room, scale, origin } = *self.placing;
-        point(
-            (origin.x + x * scale).clamp(0.0, room.width as f32),
-            (origin.y - y * scale).clamp(0.0, room.height as f32),
-        )
-    }
-
-    /// Moves on, and gives the ends of the step.
-    fn step(&mut self, x: f32, y: f32) -> (Point, Point) {
-        let to = self.place(x, y);
-        (std::mem::replace(&mut self.at, to), to)
-    }
-}
-
-impl OutlineBuilder for Pen<'_> {
-    fn move_to(&mut self, x: f32, y: f32) {
-        self.start = self.step(x, y).1;
-    }
-
-    fn line_to(&mut self, x: f32, y: f32) {
-        let (from, to) = self.step(x, y);
-        self.raster.draw_line(from, to);
-    }
-
-    fn quad_to(&mut self, x1: f32, y1: f32, x: f32, y: f32) {
-        let (from, to) = self.step(x, y);
-        self.raster.draw_quad(from, self.place(x1, y1), to);
-    }
-
-    fn curve_to(&mut self, x1: f32, y1: f32, x2: f32, y2: f32, x: f32, y: f32) {
-        let (from, to) = self.step(x, y);
-        self.raster.draw_cubic(from, self.place(x1, y1), self.place(x2, y2), to);
-    }
-
-    fn close(&mut self) {
-        self.raster.draw_line(self.at, self.start);
     }
 }

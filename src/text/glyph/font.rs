@@ -2,12 +2,11 @@
 
 use std::borrow::Cow;
 use std::path::Path;
-use std::sync::LazyLock;
 
-use fontdue::FontSettings;
+use glam::{IVec2, Vec2};
 use image::RgbaImage;
 
-use crate::fonts::bundled;
+use crate::fonts::mono::Mono;
 use crate::frame::{Background, Rgb8, Size, premultiply};
 use crate::host::Shown;
 use crate::source::Files;
@@ -16,19 +15,14 @@ use crate::{Error, Result};
 pub struct Font {
     pub(super) name: Cow<'static, str>,
     /// A cell's width and height, in ems.
-    cell: (f32, f32),
+    cell: Vec2,
     /// `None` is the bundled font.
-    outlines: Option<fontdue::Font>,
+    outlines: Option<Mono>,
 }
-
-/// Parsing all of the bundled font takes longer than a small export, so it waits for a glyph that the subset lacks.
-static BUNDLED: LazyLock<fontdue::Font> = LazyLock::new(|| parse(bundled::MONO).expect("the font is valid"));
-static BUNDLED_ASCII: LazyLock<fontdue::Font> =
-    LazyLock::new(|| parse(bundled::MONO_ASCII).expect("the subset is valid"));
 
 impl Default for Font {
     fn default() -> Self {
-        Self { name: "DejaVu Sans Mono".into(), cell: (1233.0 / 2048.0, 2384.0 / 2048.0), outlines: None }
+        Self { name: "DejaVu Sans Mono".into(), cell: Vec2::new(1233.0, 2384.0) / 2048.0, outlines: None }
     }
 }
 
@@ -39,19 +33,20 @@ impl Font {
     pub fn open(path: &Path, files: &Files) -> Result<Self> {
         let name = path.shown();
         let refuse = |why: &str| Error::failed(format!("cannot use {name} as a font: {why}"));
-        let outlines = parse(&files.read(path)?).map_err(|why| refuse(why).hint("give a TrueType or OpenType file"))?;
-        let cell = measure(&outlines).ok_or_else(|| refuse("it has no horizontal metrics"))?;
+        let outlines =
+            Mono::parse(&files.read(path)?).map_err(|why| refuse(why).hint("give a TrueType or OpenType file"))?;
+        let cell = outlines.cell().ok_or_else(|| refuse("it has no horizontal metrics"))?;
         Ok(Self { name: name.into(), cell, outlines: outlines.into() })
     }
 
     pub fn cell(&self, size: f32) -> Size {
         let pixels = |ems: f32| ((ems * size).round() as u32).max(2);
-        Size::new(pixels(self.cell.0), pixels(self.cell.1))
+        Size::new(pixels(self.cell.x), pixels(self.cell.y))
     }
 
     /// The largest size at which a cell is no larger than `room`.
     pub fn size_to_fit(&self, room: Size) -> f32 {
-        (room.width as f32 / self.cell.0).min(room.height as f32 / self.cell.1)
+        (room.width as f32 / self.cell.x).min(room.height as f32 / self.cell.y)
     }
 
     /// Prints a line in the monospace font alone, with `?` for what it lacks. What falls outside the image is cut off.
@@ -78,32 +73,21 @@ impl Font {
         if symbol.is_whitespace() {
             return Some(coverage);
         }
-        let own = self.outlines.as_ref().filter(|outlines| outlines.has_glyph(symbol));
-        let outlines = own.unwrap_or_else(|| if symbol.is_ascii() { &BUNDLED_ASCII } else { &BUNDLED });
-        if !outlines.has_glyph(symbol) {
+        let outlines =
+            self.outlines.as_ref().filter(|own| own.has(symbol)).unwrap_or_else(|| Mono::bundled_for(symbol));
+        if !outlines.has(symbol) {
             return None;
         }
-        let baseline = outlines.horizontal_line_metrics(size).map_or(size, |line| line.ascent + line.line_gap / 2.0);
-        let (glyph, bitmap) = outlines.rasterize(symbol, size);
-        let left = glyph.xmin + ((cell.width as f32 - glyph.advance_width) / 2.0).round() as i32;
-        let top = baseline.round() as i32 - glyph.ymin - glyph.height as i32;
-        for (index, &level) in bitmap.iter().enumerate() {
-            let (x, y) = (left + (index % glyph.width) as i32, top + (index / glyph.width) as i32);
+        let origin = [(cell.width as f32 - outlines.advance(symbol, size)) / 2.0, outlines.baseline(size)];
+        let origin = IVec2::from(origin.map(|pixels| pixels.round() as i32));
+        for (at, level) in outlines.ink(symbol, size) {
+            let IVec2 { x, y } = origin + at;
             if (0..cell.width as i32).contains(&x) && (0..cell.height as i32).contains(&y) {
                 coverage[(y * cell.width as i32 + x) as usize] = f32::from(level) / 255.0;
             }
         }
         Some(coverage)
     }
-}
-
-fn parse(bytes: &[u8]) -> Result<fontdue::Font, &'static str> {
-    fontdue::Font::from_bytes(bytes, FontSettings { load_substitutions: false, ..FontSettings::default() })
-}
-
-fn measure(outlines: &fontdue::Font) -> Option<(f32, f32)> {
-    let cell = (outlines.metrics('M', 1.0).advance_width, outlines.horizontal_line_metrics(1.0)?.new_line_size);
-    (cell.0 > 0.0 && cell.1 > 0.0).then_some(cell)
 }
 
 #[cfg(test)]
@@ -113,7 +97,7 @@ mod tests {
     #[test]
     fn the_bundled_cell_is_the_one_in_the_font_file() {
         let font = Font::default();
-        assert_eq!(measure(&BUNDLED), Some(font.cell));
+        assert_eq!(Mono::bundled_for('é').cell(), Some(font.cell));
         assert_eq!(font.cell(Font::DEFAULT_SIZE), Size::new(10, 20));
     }
 }

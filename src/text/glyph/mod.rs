@@ -54,6 +54,7 @@ impl Glyph {
         if bold {
             embolden(&mut coverage, room.width as usize, font_size);
         }
+        keep_visible(&mut coverage);
         Ok(Self::inked(&coverage))
     }
 
@@ -82,6 +83,14 @@ impl Glyph {
 
 fn level(share: f32) -> u8 {
     (share.min(1.0) * f32::from(SHADES) + 0.5) as u8
+}
+
+/// In a cell of a few pixels, a glyph may be too faint for any of them. Its darkest pixel then takes all of its ink.
+fn keep_visible(coverage: &mut [f32]) {
+    let ink = coverage.iter().sum();
+    if let Some(darkest) = coverage.iter_mut().max_by(|a, b| a.total_cmp(b)).filter(|share| level(**share) == 0) {
+        *darkest = ink;
+    }
 }
 
 /// Joiners and variation selectors.

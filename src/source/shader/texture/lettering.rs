@@ -4,6 +4,7 @@ use glam::IVec2;
 use rayon::prelude::*;
 
 use crate::draw::Texture;
+use crate::fonts::mono::Mono;
 
 /// The atlas has 16 x 16 such cells, in the order of their characters' codes from the top left.
 const CELL: i32 = 64;
@@ -26,18 +27,6 @@ b07e3d5 Add rain
 building 8 shaders ... done in 0.42 s
 ~/shaders $";
 
-fn font() -> fontdue::Font {
-    let bytes: &[u8] = include_bytes!("../../../../fonts/DejaVuSansMono-ascii.ttf");
-    fontdue::Font::from_bytes(bytes, fontdue::FontSettings::default()).expect("the font is valid")
-}
-
-/// Each pixel that a glyph touches, from its origin with y down, and its coverage.
-fn ink(font: &fontdue::Font, symbol: char, size: f32) -> impl Iterator<Item = (IVec2, u8)> + use<> {
-    let (glyph, bitmap) = font.rasterize(symbol, size);
-    let (corner, width) = (IVec2::new(glyph.xmin, -glyph.ymin - glyph.height as i32), glyph.width as i32);
-    (0..).zip(bitmap).map(move |(index, level)| (corner + IVec2::new(index % width, index / width), level))
-}
-
 /// `at` is from the top left.
 fn put(texture: &mut Texture, flip: bool, at: IVec2, texel: [u8; 4]) {
     let [width, height] = [texture.size(0).width, texture.size(0).height].map(u32::cast_signed);
@@ -49,12 +38,11 @@ fn put(texture: &mut Texture, flip: bool, at: IVec2, texel: [u8; 4]) {
 
 pub fn draw_terminal(texture: &mut Texture, flip: bool) {
     const PAPER: [u8; 3] = [16, 18, 24];
-    let font = font();
     texture.layer_mut(0, 0).fill(u32::from_le_bytes([PAPER[0], PAPER[1], PAPER[2], u8::MAX]));
     for (row, line) in (0..).zip(SCREEN.lines()) {
         let color: [u8; 3] = if line.starts_with('~') { [130, 220, 140] } else { [225, 228, 235] };
         for (column, symbol) in (0..).zip(line.chars()) {
-            for (at, level) in ink(&font, symbol, 16.5) {
+            for (at, level) in Mono::bundled_for(symbol).ink(symbol, 16.5) {
                 let mixed = |channel: usize| {
                     PAPER[channel] + (u16::from(color[channel] - PAPER[channel]) * u16::from(level) / 255) as u8
                 };
@@ -66,9 +54,8 @@ pub fn draw_terminal(texture: &mut Texture, flip: bool) {
 }
 
 pub fn draw_atlas(texture: &mut Texture, flip: bool) {
-    let font = font();
     texture.layer_mut(0, 0).fill(u32::from_le_bytes([0, 128, 128, u8::MAX]));
-    let cells: Vec<_> = (b'!'..=b'~').into_par_iter().map(|code| (i32::from(code), cell(&font, code.into()))).collect();
+    let cells: Vec<_> = (b'!'..=b'~').into_par_iter().map(|code| (i32::from(code), cell(code.into()))).collect();
     for (code, texels) in cells {
         let corner = IVec2::new(code % 16, code / 16) * CELL;
         places().zip(texels).for_each(|(at, texel)| put(texture, flip, corner + at, texel));
@@ -80,10 +67,12 @@ fn places() -> impl Iterator<Item = IVec2> {
 }
 
 /// Red is coverage; green and blue the gradient of the distance to the outline; alpha that distance, in cells, from 0.5.
-fn cell(font: &fontdue::Font, symbol: char) -> Vec<[u8; 4]> {
+fn cell(symbol: char) -> Vec<[u8; 4]> {
     let index = |at: IVec2| (at.y.clamp(0, CELL - 1) * CELL + at.x.clamp(0, CELL - 1)) as usize;
     let mut coverage = vec![0; places().count()];
-    ink(font, symbol, 46.0).for_each(|(at, level)| coverage[index(IVec2::new(18, 48) + at)] = level);
+    Mono::bundled_for(symbol)
+        .ink(symbol, 46.0)
+        .for_each(|(at, level)| coverage[index(IVec2::new(18, 48) + at)] = level);
     let is_inside = |at: IVec2| coverage[index(at)] >= 128;
     let is_border =
         |at: &IVec2| is_inside(*at) && IVec2::AXES.iter().any(|&by| !is_inside(at + by) || !is_inside(at - by));
