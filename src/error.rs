@@ -154,6 +154,16 @@ impl Error {
         if verb == "read" { error } else { error.because(Cause::Machine) }
     }
 
+    /// For a temporary file.
+    pub(crate) fn in_temp_folder(cause: io::Error) -> Self {
+        Self::io("write in", &std::env::temp_dir(), cause)
+    }
+
+    /// For a file whose contents are not the `kind` of thing that they should be.
+    pub(crate) fn unreadable(kind: &str, name: impl fmt::Display, cause: impl fmt::Display) -> Self {
+        Self::failed(format!("cannot read the {kind} {name}: {cause}"))
+    }
+
     pub(crate) fn because(mut self, cause: Cause) -> Self {
         self.0.cause = cause;
         self

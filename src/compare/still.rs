@@ -79,5 +79,5 @@ fn checked<D: ImageDecoder>(path: &Path, decoder: D) -> Result<D> {
 }
 
 pub(super) fn unreadable(path: &Path, cause: impl std::fmt::Display) -> Error {
-    Error::failed(format!("cannot read the image {}: {cause}", path.shown()))
+    Error::unreadable("image", path.shown(), cause)
 }

@@ -13,7 +13,10 @@ pub(super) struct Body {
 
 impl Body {
     pub fn new() -> Result<Self> {
-        Ok(Self { file: BufWriter::with_capacity(1 << 16, tempfile::tempfile().map_err(disk_error)?), len: 0 })
+        Ok(Self {
+            file: BufWriter::with_capacity(1 << 16, tempfile::tempfile().map_err(Error::in_temp_folder)?),
+            len: 0,
+        })
     }
 
     pub fn len(&self) -> u64 {
@@ -22,7 +25,7 @@ impl Body {
 
     pub fn put(&mut self, bytes: &[u8]) -> Result<()> {
         self.len += bytes.len() as u64;
-        self.file.write_all(bytes).map_err(disk_error)
+        self.file.write_all(bytes).map_err(Error::in_temp_folder)
     }
 
     pub fn copy_to(self, out: &mut impl Write) -> io::Result<u64> {
@@ -30,8 +33,4 @@ impl Body {
         file.rewind()?;
         io::copy(&mut file, out)
     }
-}
-
-fn disk_error(cause: io::Error) -> Error {
-    Error::io("write in", &std::env::temp_dir(), cause)
 }

@@ -9,6 +9,7 @@ use std::path::Path;
 use unicode_width::UnicodeWidthStr;
 
 use super::{Clip, Destination, Format, gif, is_our_png, jpeg, stream, video, webp};
+use crate::host::kinds::ends_in;
 use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
@@ -41,8 +42,7 @@ struct Obstacle<'a> {
 
 impl Obstacle<'_> {
     fn is_of(&self, format: Format) -> bool {
-        let (start, ending) = (self.start, self.path.extension().unwrap_or_default());
-        let ends_in = |endings: &[&str]| endings.iter().any(|known| ending.eq_ignore_ascii_case(known));
+        let start = self.start;
         match format {
             Format::Png | Format::Sequence | Format::Sheet | Format::Apng => start.starts_with(b"\x89PNG"),
             Format::Gif => start.starts_with(b"GIF8"),
@@ -52,8 +52,8 @@ impl Obstacle<'_> {
             Format::Mp4 => start.get(4..8) == Some(b"ftyp"),
             Format::Webm => start.starts_with(b"\x1a\x45\xdf\xa3"),
             Format::Cast => start.starts_with(b"{") && has(start, b"\"version\""),
-            Format::Txt => ends_in(&["txt", "text", "ans", "ansi", "asc", "ascii", "nfo"]),
-            Format::Raw => ends_in(&["raw", "rgba"]),
+            Format::Txt => ends_in(self.path, &["txt", "text", "ans", "ansi", "asc", "ascii", "nfo"]),
+            Format::Raw => ends_in(self.path, &["raw", "rgba"]),
         }
     }
 

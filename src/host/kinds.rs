@@ -20,6 +20,7 @@ pub const IMAGE: Kind = Kind(&["png", "apng", "jpg", "jpeg", "jfif", "webp", "gi
 pub const ANIMATION: Kind = Kind(&["gif", "png", "apng", "webp"]);
 /// Images that we cannot read, which are at least not taken for code.
 pub const OTHER_IMAGE: Kind = Kind(&["tif", "tiff", "heic", "heif", "avif", "jxl", "psd", "tga", "ico", "exr"]);
+pub const ARCHIVE: Kind = Kind(&["zip", "7z", "rar", "tar", "gz", "tgz", "xz", "bz2"]);
 pub const MODEL: Kind = Kind(&["obj", "mtl", "gltf", "glb", "ply", "stl", "bin", "fbx", "dae", "3ds", "vox", "off"]);
 pub const FONT: Kind = Kind(&["ttf", "otf", "woff", "woff2"]);
 pub const VIDEO: Kind = Kind(&["mp4", "m4v", "webm", "mov", "mkv", "ogv", "avi", "mpg", "mpeg", "wmv", "flv"]);
@@ -27,12 +28,17 @@ pub const SOUND: Kind = Kind(&["mp3", "wav", "ogg", "oga", "opus", "flac", "m4a"
 
 impl Kind {
     pub fn holds(&self, path: &Path) -> bool {
-        path.extension().is_some_and(|ending| self.0.iter().any(|known| ending.eq_ignore_ascii_case(known)))
+        ends_in(path, self.0)
     }
 
     pub fn endings(&self) -> &'static [&'static str] {
         self.0
     }
+}
+
+/// In any letter case.
+pub fn ends_in(path: &Path, endings: &[&str]) -> bool {
+    path.extension().is_some_and(|ending| endings.iter().any(|known| ending.eq_ignore_ascii_case(known)))
 }
 
 /// What a picture is made of, as against code and settings.

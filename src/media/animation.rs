@@ -9,6 +9,7 @@ use image::metadata::LoopCount;
 use image::{AnimationDecoder, ImageDecoder, ImageFormat, ImageReader};
 
 use super::gif::{self as gifs, Player};
+use super::still::Profile;
 use crate::frame::{Image, Size};
 
 pub struct Animation {
@@ -17,13 +18,18 @@ pub struct Animation {
     pub size: Size,
     /// In seconds, as browsers play them. There is at least one.
     pub delays: Vec<f64>,
+    /// Whether a later frame could show through where the first does not.
+    pub may_open_holes: bool,
 }
 
 impl Animation {
     /// Reads the frames' headers alone. Nothing, for a file that has no times. An error is the cause alone.
     pub fn of(bytes: &[u8]) -> Result<Option<Self>, String> {
+        let mut takes_back = false;
         let (format, mut delays) = match image::guess_format(bytes) {
-            Ok(format @ ImageFormat::Gif) => (format, gifs::delays(bytes).map_err(|cause| cause.to_string())?),
+            Ok(format @ ImageFormat::Gif) => {
+                (format, gifs::delays(bytes, &mut takes_back).map_err(|cause| cause.to_string())?)
+            }
             Ok(format @ ImageFormat::Png) => (format, png_delays(bytes)?),
             Ok(format @ ImageFormat::WebP) => (format, webp_delays(bytes)?),
             _ => return Ok(None),
@@ -33,9 +39,11 @@ impl Animation {
         }
         delays.iter_mut().filter(|delay| **delay < 0.011).for_each(|delay| *delay = 0.1);
         let decoder = ImageReader::with_format(Cursor::new(bytes), format).into_decoder();
-        let (width, height) = decoder.map_err(|cause| cause.to_string())?.dimensions();
+        let decoder = decoder.map_err(|cause| cause.to_string())?;
+        let may_open_holes = if format == ImageFormat::Gif { takes_back } else { decoder.color_type().has_alpha() };
+        let (width, height) = decoder.dimensions();
         let size = Size::new(width, height).checked().map_err(|error| error.message().to_owned())?;
-        Ok(Some(Self { bytes: bytes.into(), format, size, delays }))
+        Ok(Some(Self { bytes: bytes.into(), format, size, delays, may_open_holes }))
     }
 
     /// How often it plays, unless for ever.
@@ -52,7 +60,13 @@ impl Animation {
         if let LoopCount::Finite(plays) = count { Some(plays.get()) } else { None }
     }
 
-    /// Each frame as a viewer shows it.
+    /// Each frame in sRGB, whatever the file's colour profile.
+    pub(super) fn frames_in_srgb(&self) -> Result<impl Iterator<Item = Result<Image, String>> + use<>, String> {
+        let profile = Profile::of(&self.bytes);
+        Ok(self.frames()?.map(move |frame| frame.map(|image| Profile::apply(profile.as_ref(), image))))
+    }
+
+    /// Each frame, laid over those before it.
     pub fn frames(&self) -> Result<Box<dyn Iterator<Item = Result<Image, String>>>, String> {
         let file = Cursor::new(self.bytes.clone());
         let frames = match self.format {

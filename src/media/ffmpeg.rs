@@ -70,9 +70,8 @@ pub struct Ffmpeg {
 impl Ffmpeg {
     /// `purpose` is what needs it, for the message if it is missing.
     pub fn start(command: &mut Command, purpose: &str) -> Result<Self> {
-        let log_error = |cause| Error::io("write in", &std::env::temp_dir(), cause);
-        let log = tempfile::tempfile().map_err(log_error)?;
-        let child = command.stderr(log.try_clone().map_err(log_error)?).spawn().map_err(|cause| {
+        let log = tempfile::tempfile().map_err(Error::in_temp_folder)?;
+        let child = command.stderr(log.try_clone().map_err(Error::in_temp_folder)?).spawn().map_err(|cause| {
             Error::failed(format!(
                 "{purpose} needs ffmpeg, and `{}` cannot be run: {cause}",
                 Path::new(&program()).shown()

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::host::kinds::ends_in;
 use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
@@ -14,7 +15,7 @@ fn split_name(file: &Path) -> (String, Option<u64>, String) {
 }
 
 pub fn is_png(file: &Path) -> bool {
-    file.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("png"))
+    ends_in(file, &["png"])
 }
 
 /// In the order of their numbers.

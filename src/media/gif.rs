@@ -8,8 +8,8 @@ use gif::{ColorOutput, DecodeOptions, Decoder, DecodingError, DisposalMethod};
 use crate::frame::{Image, Rgba8, Size};
 use crate::vectorized::vectorized;
 
-/// In seconds, as they are written.
-pub fn delays(bytes: &[u8]) -> Result<Vec<f64>, DecodingError> {
+/// In seconds, as they are written. `takes_back` is set if any frame is taken off the screen again.
+pub fn delays(bytes: &[u8], takes_back: &mut bool) -> Result<Vec<f64>, DecodingError> {
     /// Some programs leave it out, and browsers do not miss it.
     const TRAILER: &[u8] = b";";
     let mut options = DecodeOptions::new();
@@ -17,6 +17,7 @@ pub fn delays(bytes: &[u8]) -> Result<Vec<f64>, DecodingError> {
     let (mut gif, mut delays) = (options.read_info(bytes.chain(TRAILER))?, Vec::new());
     while let Some(frame) = gif.next_frame_info()? {
         delays.push(f64::from(frame.delay) / 100.0);
+        *takes_back |= matches!(frame.dispose, DisposalMethod::Background | DisposalMethod::Previous);
     }
     Ok(delays)
 }

@@ -86,7 +86,7 @@ impl Movie {
         if start.starts_with(b"GIF8") {
             return Self::of_bytes(&files.read(path)?, name);
         }
-        let (video, schedule) = Video::open(&found, &|cause| unreadable("video", &name, cause))?;
+        let (video, schedule) = Video::open(&found, &|cause| Error::unreadable("video", &name, cause))?;
         Ok(Self::moving(Coded::Video(video), schedule, name))
     }
 
@@ -96,8 +96,8 @@ impl Movie {
             return Self::of_bytes(bytes, name);
         }
         let spool = Spool::new().and_then(|spool| spool.fill(bytes).map(|()| spool));
-        let spool = spool.map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))?;
-        let (video, schedule) = Video::open(spool.path(), &|cause| unreadable("video", &name, cause))?;
+        let spool = spool.map_err(Error::in_temp_folder)?;
+        let (video, schedule) = Video::open(spool.path(), &|cause| Error::unreadable("video", &name, cause))?;
         Ok(Self { _spool: Some(spool), ..Self::moving(Coded::Video(video), schedule, name) })
     }
 
@@ -118,7 +118,7 @@ impl Movie {
     }
 
     fn if_animated(bytes: &[u8], name: &str) -> Result<Option<Self>> {
-        let refuse = |cause: String| unreadable("image", name, &cause);
+        let refuse = |cause: String| Error::unreadable("image", name, cause);
         let Some(animation) = Animation::of(bytes).map_err(refuse)?.filter(|it| it.delays.len() > 1) else {
             return Ok(None);
         };
@@ -176,10 +176,15 @@ impl Movie {
         self.motion().is_some_and(|motion| !motion.is_kept_whole())
     }
 
-    /// Whether any of its first frame is less than opaque.
+    /// Whether any of it is less than opaque. A video that has an alpha channel is taken at its word.
     pub fn shows_through(&self) -> Result<bool> {
-        let may = self.video().is_none_or(|video| video.has_alpha);
-        Ok(may && !self.frame(0)?.is_opaque())
+        let telling = match self.motion().map(|motion| &*motion.coded) {
+            Some(Coded::Video(video)) => return Ok(video.has_alpha),
+            Some(Coded::Animation(animation)) if animation.may_open_holes => animation.delays.len(),
+            _ => self.video().map_or(1, |video| usize::from(video.has_alpha)),
+        };
+        let mut has_holes = (0..telling).map(|index| self.frame(index).map(|frame| !frame.is_opaque()));
+        has_holes.find(|found| found != &Ok(false)).unwrap_or(Ok(false))
     }
 
     /// The number of the frame that shows at this time, if it plays again and again from time 0.
@@ -201,7 +206,7 @@ impl Movie {
         // ffmpeg would mix the colours of transparent pixels in.
         let (own, can_shrink) = (self.size(), self.video().is_some_and(|video| !video.has_alpha));
         let size = if can_shrink && enough.width <= own.width && enough.height <= own.height { enough } else { own };
-        let refuse = |cause| unreadable(motion.coded.kind(), &self.name, &format!("at frame {index}, {cause}"));
+        let refuse = |cause| Error::unreadable(motion.coded.kind(), &self.name, format!("at frame {index}, {cause}"));
         motion.frame(index, size).map_err(refuse)
     }
 
@@ -210,10 +215,6 @@ impl Movie {
         let Some(video) = self.video().filter(|video| video.has_sound) else { return Ok(None) };
         Recording::through_ffmpeg(&video.path, self.name.clone())?.lasting(self.duration()).stretch(seconds).map(Some)
     }
-}
-
-fn unreadable(kind: &str, name: &str, cause: &str) -> Error {
-    Error::failed(format!("cannot read the {kind} {name}: {cause}"))
 }
 
 impl Motion {
@@ -278,7 +279,7 @@ impl Coded {
     fn decode(&self, first: usize, size: Size, sender: &Sender<Result<Image, String>>) -> Result<(), String> {
         let send = |frame| sender.send(frame).ok();
         match self {
-            Self::Animation(animation) => animation.frames()?.try_for_each(send),
+            Self::Animation(animation) => animation.frames_in_srgb()?.try_for_each(send),
             Self::Video(video) => video.frames(first, size)?.try_for_each(send),
         };
         Ok(())

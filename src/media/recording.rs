@@ -49,9 +49,9 @@ impl Recording {
                 Self::through_ffmpeg(&files.admit(path)?, name)?
             }
             Err(Fault::Unsupported(_)) => {
-                return Err(unreadable(&name, "it is not an MP3, WAV, FLAC, Ogg or AAC file"));
+                return Err(Error::unreadable("sound", &name, "it is not an MP3, WAV, FLAC, Ogg or AAC file"));
             }
-            Err(fault) => return Err(unreadable(&name, &fault.to_string())),
+            Err(fault) => return Err(Error::unreadable("sound", &name, fault)),
         };
         recording.samples(0..1).map(|_| recording)
     }
@@ -97,15 +97,19 @@ impl Recording {
         let needed = (span.end.max(1) as usize).min(self.length.unwrap_or(usize::MAX));
         while let Some(decode) = decoder.as_mut().filter(|_| samples.len() < needed) {
             if samples.len() as f64 > Sound::LONGEST * f64::from(self.rate) {
-                return Err(unreadable(&self.name, &format!("only its first {} s can be played", Sound::LONGEST)));
+                return Err(Error::unreadable(
+                    "sound",
+                    &self.name,
+                    format!("only its first {} s can be played", Sound::LONGEST),
+                ));
             }
-            if !decode(samples).map_err(|cause| unreadable(&self.name, &cause))? {
+            if !decode(samples).map_err(|cause| Error::unreadable("sound", &self.name, cause))? {
                 *decoder = None;
             }
         }
         let length = self.length.unwrap_or(samples.len());
         if length == 0 {
-            return Err(unreadable(&self.name, "it has no sound in it"));
+            return Err(Error::unreadable("sound", &self.name, "it has no sound in it"));
         }
         let sample = |index: i64| usize::try_from(index).ok().and_then(|index| samples.get(index % length).copied());
         Ok(span.map(|index| sample(index).unwrap_or_default()).collect())
@@ -115,10 +119,6 @@ impl Recording {
 fn may_be_opus(path: &Path) -> bool {
     path.extension()
         .is_some_and(|ending| ["opus", "ogg", "oga", "m4a"].iter().any(|it| ending.eq_ignore_ascii_case(it)))
-}
-
-fn unreadable(name: &str, cause: &str) -> Error {
-    Error::failed(format!("cannot read the sound {name}: {cause}"))
 }
 
 /// With its rate.

@@ -206,3 +206,29 @@ fn a_radiance_file_is_linear_light() {
     image::codecs::hdr::HdrEncoder::new(&mut file).encode(&[image::Rgb([0.5, 0.25, 0.0])], 1, 1).unwrap();
     assert_eq!(colors(sandbox.write("sky.hdr", file), "sky.hdr"), [[188, 137, 0, 255]]);
 }
+
+/// Of one pixel a frame.
+fn apng(colors: &[[u8; 4]], profile: Option<Vec<u8>>) -> Vec<u8> {
+    let (mut info, mut file) = (png::Info::with_size(1, 1), Vec::new());
+    (info.color_type, info.icc_profile) = (png::ColorType::Rgba, profile.map(Into::into));
+    let mut encoder = png::Encoder::with_info(&mut file, info).unwrap();
+    encoder.set_animated(colors.len() as u32, 0).and_then(|()| encoder.set_frame_delay(1, 10)).unwrap();
+    let mut writer = encoder.write_header().unwrap();
+    colors.iter().for_each(|color| writer.write_image_data(color).unwrap());
+    writer.finish().unwrap();
+    file
+}
+
+#[test]
+fn an_animation_that_starts_opaque_keeps_its_later_transparency() {
+    let (sandbox, frames) = (Sandbox::new(), [RED, GREEN, [0; 4]]);
+    assert_eq!(colors(sandbox.write("a.apng", apng(&frames, None)), "a.apng"), frames);
+}
+
+#[test]
+fn an_animations_colour_profile_is_applied() {
+    let (sandbox, profile) = (Sandbox::new(), moxcms::ColorProfile::new_display_p3().encode().ok());
+    let [red, green, blue, _] =
+        colors(sandbox.write("a.apng", apng(&[BLUE, [234, 51, 35, 255]], profile)), "a.apng")[1];
+    assert!(red > 250 && green < 12 && blue < 12, "{red} {green} {blue}");
+}

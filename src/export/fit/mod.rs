@@ -152,7 +152,7 @@ impl Fitter<'_> {
     }
 
     fn describe(&self, choice: [u32; 3], clip: &Clip) -> String {
-        let quality = (!self.is_exact()).then(|| format!("quality {}", choice[QUALITY] as f32 / QUALITY_PARTS));
+        let quality = (!self.is_exact()).then(|| format!("quality {}", choice[QUALITY] / QUALITY_PARTS as u32));
         let rate = moves(clip).then(|| format!("{} fps", (clip.timeline.fps * 10.0).round() / 10.0));
         match Vec::from_iter(quality.into_iter().chain(rate)).join(", ") {
             others if others.is_empty() => clip.size.to_string(),
@@ -193,7 +193,7 @@ impl Fitter<'_> {
         let reel = self.reel(choice[SCALE])?;
         let clip = Clip { sound: self.asked.sound.clone(), ..reel.clip(self.timeline(choice[FRAMES])) };
         self.host.reporter.status(format!("trying {}", self.describe(choice, &clip)));
-        let file = Spool::new().map_err(|cause| Error::io("write in", &std::env::temp_dir(), cause))?;
+        let file = Spool::new().map_err(Error::in_temp_folder)?;
         let options = encode::Options { quality: choice[QUALITY] as f32 / QUALITY_PARTS, ..self.wanted.encoding };
         let scratch = Destination::new(file.path(), Some(self.format()))?;
         let mut sink = encode::open(&scratch, &clip, options, &Files::default())?;
