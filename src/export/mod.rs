@@ -3,6 +3,7 @@
 mod assemble;
 pub(crate) mod batch;
 pub(crate) mod class;
+mod feed;
 mod fit;
 mod input;
 mod job;

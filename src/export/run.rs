@@ -1,10 +1,10 @@
-//! Runs a job: every output is opened first, then fed from as few passes over the source as their rates allow.
+//! Runs a job: every output is opened first, then all are fed, and then all are published.
 
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::feed::{Taker, feed};
 use super::fit::fit;
 use super::resolved::{Deliverable, Look, Resolved, Subject};
 use super::{Forms, Job, Playback, Reel};
@@ -67,28 +67,6 @@ pub(super) trait Onlooker: Send {
     fn see(&mut self, frames: &[Arc<Frame>]);
     /// `blankness` describes a clip of one flat colour.
     fn end(&mut self, blankness: Option<String>);
-}
-
-type Write<'a> = Box<dyn FnMut(&[Arc<Frame>]) -> Result<()> + Send + 'a>;
-
-/// What takes a clip's frames.
-struct Taker<'a> {
-    clip: Clip,
-    picks: Option<Vec<usize>>,
-    frames_left: usize,
-    write: Write<'a>,
-}
-
-impl<'a> Taker<'a> {
-    fn new(clip: &Clip, picks: Option<Vec<usize>>, write: Write<'a>) -> Self {
-        Self { clip: clip.clone(), picks, frames_left: clip.part.len(), write }
-    }
-
-    fn take(&mut self, frames: &[Arc<Frame>]) -> Result<()> {
-        let wanted = &frames[..frames.len().min(self.frames_left)];
-        self.frames_left -= wanted.len();
-        if wanted.is_empty() { Ok(()) } else { (self.write)(wanted) }
-    }
 }
 
 impl Job {
@@ -257,19 +235,6 @@ impl Resolved {
         }
         Ok(())
     }
-}
-
-/// One pass over the source serves all that have the same rate.
-fn feed(mut takers: Vec<Taker<'_>>, reel: &Reel<'_>, host: &Host) -> Result<()> {
-    takers.retain(|taker| taker.frames_left > 0);
-    takers.sort_by(|a, b| a.clip.timeline.fps.total_cmp(&b.clip.timeline.fps));
-    takers.chunk_by_mut(|a, b| a.clip.timeline.fps == b.clip.timeline.fps).try_for_each(|group| {
-        let longest = group.iter().max_by_key(|taker| taker.frames_left).expect("a group has members").clip.clone();
-        let picks: Option<Vec<_>> = group.iter().map(|taker| taker.picks.clone()).collect();
-        reel.stream_picks(&longest, picks.map(|picks| picks.concat()).as_deref(), &host.reporter, |frames| {
-            group.par_iter_mut().try_for_each(|taker| taker.take(frames))
-        })
-    })
 }
 
 /// All are whole before any is in its place, so that a failure replaces none.
