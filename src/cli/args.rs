@@ -3,7 +3,7 @@
 use std::error::Error as _;
 use std::path::PathBuf;
 
-use clap::error::ContextKind;
+use clap::error::{ContextKind, ContextValue};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use super::batch::Batch;
@@ -11,6 +11,7 @@ use super::compare::{Diff, Test};
 use super::preview::Preview;
 use super::request::Request;
 use crate::Error;
+use crate::source::builtin;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -93,7 +94,7 @@ pub enum Command {
     /// Compare presets' frames with the reference PNGs beside them
     #[command(after_help = TEST_EXAMPLES)]
     Test(Box<Test>),
-    /// Compare two images, GIFs or folders of frames
+    /// Compare two images, animations or folders of frames
     Diff(Diff),
     /// Play an input in the terminal
     Preview(Box<Preview>),
@@ -135,9 +136,20 @@ pub fn command() -> clap::Command {
 
 /// Shows a bad value in its parser's own words, and leaves the rest to clap.
 pub fn exit(error: clap::Error) -> ! {
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+        && (word.contains(['.', '/', '\\']) || builtin::find(word).is_some())
+    {
+        refuse(
+            Error::usage(format!("`{word}` is not a command")).hint(format!("to export it: fragreel render {word}")),
+        );
+    }
     let ours = error.source().and_then(|cause| cause.downcast_ref::<Error>());
     let Some((ours, flag)) = ours.zip(error.get(ContextKind::InvalidArg)) else { error.exit() };
     let flag = flag.to_string();
-    super::console::say(Error::usage(format!("{}: {}", flag.split(' ').next().unwrap_or_default(), ours.message())));
+    refuse(Error::usage(format!("{}: {}", flag.split(' ').next().unwrap_or_default(), ours.message())))
+}
+
+fn refuse(error: Error) -> ! {
+    super::console::say(error);
     std::process::exit(2)
 }

@@ -30,7 +30,7 @@ pub struct Test {
 
 #[derive(Args)]
 pub struct Diff {
-    /// An image, a GIF or APNG, or a folder of PNG frames
+    /// An image, a GIF, APNG or WebP, or a folder of PNG frames
     expected: PathBuf,
     /// What to compare with it
     actual: PathBuf,
@@ -92,7 +92,7 @@ impl Test {
         let updated =
             checked.iter().filter(|checked| checked.updated).map(|checked| checked.case.name.clone()).collect();
         let cases = checked.into_iter().map(|checked| checked.case).collect();
-        let ending = self.judging.conclude(&Report { cases }, updated, folder, console)?;
+        let ending = self.judging.conclude(&Report { cases }, self.update.then_some(updated), folder, console)?;
         Ok(if is_spare_shard { Ending::Passed } else { ending })
     }
 }
@@ -127,7 +127,7 @@ impl Diff {
         job.check()?;
         let folder = &self.judging.folder(&job, "diff");
         let cases = Comparer { folder, tolerance: job.test.tolerance() }.paths(&self.expected, &self.actual)?;
-        self.judging.conclude(&Report { cases }, Vec::new(), folder, console)
+        self.judging.conclude(&Report { cases }, None, folder, console)
     }
 }
 
@@ -136,13 +136,22 @@ impl Judging {
         self.report.clone().unwrap_or_else(|| job.output_folder().join(command))
     }
 
-    fn conclude(&self, report: &Report, updated: Vec<String>, folder: &Path, console: &Console) -> Result<Ending> {
+    fn conclude(
+        &self,
+        report: &Report,
+        updated: Option<Vec<String>>,
+        folder: &Path,
+        console: &Console,
+    ) -> Result<Ending> {
+        let summary =
+            updated.as_ref().map_or_else(|| report.summary(), |written| report.summary_of_update(written.len()));
+        let updated = updated.unwrap_or_default();
         let page = report.write_html(folder)?.map(|page| page.shown());
         if let Some(path) = &self.junit {
             report.write_junit(path)?;
         }
         let mut text: String = updated.iter().map(|path| format!("wrote {path}\n")).collect();
-        text += &format!("{}{}\n", failures(report), report.summary());
+        text += &format!("{}{summary}\n", failures(report));
         text.extend(page.iter().map(|page| format!("{page}\n")));
         let mut object = report.json();
         (object["updated"], object["report"]) = (updated.into(), page.into());

@@ -13,7 +13,8 @@ use crate::host::Files;
 /// One input, and the flags that override it.
 #[derive(Args)]
 pub struct Request {
-    /// A built-in scene's name, a GLSL file, a Shadertoy .json export, an .html page or a preset .toml
+    /// A built-in scene's name, a GLSL file, a Shadertoy .json export, an .html page or its folder, a p5.js sketch, a
+    /// text program, a picture, a video or a preset .toml
     #[arg(value_name = "INPUT")]
     pub origin: PathBuf,
     #[command(flatten)]

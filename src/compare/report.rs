@@ -48,6 +48,12 @@ impl Report {
         }
     }
 
+    /// For a run that writes references, and so passes none.
+    pub fn summary_of_update(&self, written: usize) -> String {
+        let failed = self.failures().count();
+        format!("{written} written, {} unchanged, {failed} failed", self.cases.len() - written - failed)
+    }
+
     /// Writes `report.html` in the comparer's folder if anything failed, and returns its path. Otherwise it only brings
     /// an earlier report there up to date.
     pub fn write_html(&self, folder: &Path) -> Result<Option<PathBuf>> {

@@ -13,6 +13,8 @@ use crate::{Error, Result};
 
 /// Presets that extend one another.
 const MAX_DEPTH: usize = 32;
+/// How serde's message begins.
+const UNKNOWN_KEY: &str = "unknown field `";
 const BACKSLASH_HINT: &str = "write a path with / or in 'single quotes'";
 
 /// A job that is ready to run: its preset is merged in, its sweep is one combination, and its outputs are named.
@@ -57,6 +59,20 @@ impl Job {
     pub fn from_preset(path: impl AsRef<Path>, files: &Files) -> Result<Self> {
         load(&located(path.as_ref()), files, &mut Vec::new())
     }
+}
+
+/// Whether it is another tool's, such as `Cargo.toml`: it names no input, even with a slip, and most of its keys are not
+/// ours.
+pub(super) fn is_another_tools(path: &Path, files: &Files) -> bool {
+    let Some(table) = files.read_text(path).ok().and_then(|text| text.parse::<toml::Table>().ok()) else {
+        return false;
+    };
+    let is_unknown = |(key, value): &(&String, &toml::Value)| {
+        let alone = toml::Table::from_iter([((*key).clone(), (*value).clone())]);
+        alone.try_into::<Job>().is_err_and(|error| error.message().starts_with(&format!("{UNKNOWN_KEY}{key}`")))
+    };
+    table.keys().all(|key| among_choices(key, ["input", "extends"]).is_none())
+        && 2 * table.iter().filter(is_unknown).count() > table.len()
 }
 
 /// The JSON Schema of presets, for editors.
@@ -106,7 +122,7 @@ fn load(path: &Path, files: &Files, chain: &mut Vec<PathBuf>) -> Result<Job> {
 /// Shortens serde's list of every valid key to the nearest, and names characters that look like TOML's but are not.
 fn explain(error: &toml::de::Error, text: &str) -> Error {
     let message = error.message().trim();
-    if let Some(rest) = message.strip_prefix("unknown field `") {
+    if let Some(rest) = message.strip_prefix(UNKNOWN_KEY) {
         let mut quoted = rest.split('`').step_by(2);
         let key = quoted.next().unwrap_or_default();
         let error = Error::usage(format!("unknown key `{key}`"));

@@ -189,3 +189,16 @@ fn a_pattern_is_expanded_where_the_shell_leaves_it() {
     assert_contains(&sandbox.fails(2, "render *.frag"), "matches 2 files");
     assert_contains(&sandbox.fails(2, "test *.glsl"), "nothing matches");
 }
+
+#[test]
+fn other_tools_toml_files_are_passed_over_but_a_preset_with_a_slip_is_not() {
+    let sandbox = Sandbox::new();
+    sandbox.write("Cargo.toml", "[package]\nname = 'a'\n[dependencies]").write("rustfmt.toml", "max_width = 120");
+    sandbox
+        .write("site/hugo.toml", "title = 'A'\nbaseURL = '/'\n[params]")
+        .write("a.toml", "input = 'sphere'\nsize = 8");
+    assert_contains(&sandbox.ok("batch .").text(), "1 rendered");
+    assert_contains(&sandbox.ok("test . --update").text(), "1 written, 0 unchanged");
+    assert_contains(&sandbox.fails(2, "render Cargo.toml"), "unknown key");
+    sandbox.write("b.toml", "imput = 'sphere'").fails(1, "test .");
+}

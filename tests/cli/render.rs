@@ -229,3 +229,21 @@ fn help_completions_and_the_manual_know_the_options() {
     assert_contains(&sandbox.text("pages/fragreel-render.1"), r"\-\-motion\-blur");
     assert_eq!(sandbox.ok("list").text().lines().count(), 8);
 }
+
+#[test]
+fn what_is_no_shader_or_no_command_is_named_for_what_it_is() {
+    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(1));
+    let bytes = [b"PK\x03\x04".to_vec(), Vec::from_iter((0..2000).map(|_| random.u8(..)))].concat();
+    sandbox.write("class.zip", &bytes).write("shader.docx", &bytes);
+    assert_contains(&sandbox.fails(2, "render class.zip"), "is an archive");
+    assert_contains(&sandbox.fails(1, "render shader.docx"), "is not text");
+    assert_contains(&sandbox.fails(2, "homework.frag"), "fragreel render homework.frag");
+}
+
+#[test]
+fn the_starter_shader_draws_without_its_preset() {
+    let sandbox = Sandbox::new();
+    sandbox.ok("new ball");
+    sandbox.ok("render ball.frag --size 16 -o a.png");
+    assert!(sandbox.image("a.png")[(8, 8)][1] > 64);
+}

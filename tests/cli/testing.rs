@@ -57,7 +57,7 @@ fn a_single_wrong_pixel_fails_and_is_shown() {
     sandbox.ok("test a.toml --tolerance 1");
     sandbox.ok("test a.toml --share 0.004");
     sandbox.fails(1, "test a.toml --share 0.003");
-    assert_eq!(sandbox.ok("test a.toml --update").text(), "wrote a.1.5s.png\n2 passed, 0 failed\n");
+    assert_eq!(sandbox.ok("test a.toml --update").text(), "wrote a.1.5s.png\n1 written, 1 unchanged, 0 failed\n");
 }
 
 #[test]

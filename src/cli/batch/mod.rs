@@ -41,7 +41,7 @@ pub struct Batch {
     /// PATH is a class: give a verdict on each folder, zip or file in it, with a gallery and results.csv
     #[arg(long)]
     submissions: bool,
-    /// Which file of each submission to run, as in 'hw3/*.html' [default: the likeliest]
+    /// Which file of each submission to run, as in "hw3/*.html" [default: the likeliest]
     #[arg(long, value_name = "PATTERN", requires = "submissions")]
     entry: Option<String>,
     /// The model solution, to show beside each submission

@@ -30,7 +30,8 @@ void main() {
 
     float angle = uTime * radians(90.0); // one turn in 4 s
     vec3 light = normalize(vec3(cos(angle), sin(angle), 1.0));
-    vec3 color = uColor * (0.15 + 0.85 * max(dot(normal, light), 0.0));
+    vec3 paint = uColor == vec3(0.0) ? vec3(0.8) : uColor; // grey without the preset
+    vec3 color = paint * (0.15 + 0.85 * max(dot(normal, light), 0.0));
 
     float inside = clamp(depth / fwidth(depth), 0.0, 1.0);
     fragColor = vec4(color * inside, inside);

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use crate::Result;
+use crate::export::preset::is_another_tools;
 use crate::export::{Input, Job, Task};
 use crate::host::paths::{folder_of, identity, located, resolved};
 use crate::host::{Files, Reach, Shown};
@@ -89,7 +90,9 @@ impl Terms {
                     readable: self.readable.clone(),
                     writable: self.writable.iter().cloned().chain([home.to_owned()]).collect(),
                 };
-                entries.extend(self.entries(origin, reach));
+                if !(path.is_dir() && is_another_tools(&origin, &Files::within(&reach))) {
+                    entries.extend(self.entries(origin, reach));
+                }
             }
         }
         // A preset without an input is a mistake, unless it is there for others to build on.

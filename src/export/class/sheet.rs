@@ -40,10 +40,9 @@ pub fn draw(marks: &[&Mark<'_>]) -> Vec<u8> {
                 imageops::replace(&mut tile, &small, left.into(), top.into());
             }
             None => {
-                let letters = Vec::from_iter(mark.reason.chars());
-                let lines = letters.chunks(((side - 4) / font.cell(font_size).width) as usize).map(String::from_iter);
+                let lines = wrapped(&mark.reason, ((side - 4) / font.cell(font_size).width) as usize);
                 for (text, top) in lines.zip((2..picture.height - line).step_by(line as usize)) {
-                    font.label(&mut tile, &text, font_size, [2, top], [200; 3]);
+                    font.label(&mut tile, text, font_size, [2, top], [200; 3]);
                 }
             }
         }
@@ -62,4 +61,24 @@ pub fn draw(marks: &[&Mark<'_>]) -> Vec<u8> {
         }
     }
     encode_png(&Image::from(sheet))
+}
+
+/// Broken between words, where one is short enough.
+fn wrapped(mut text: &str, columns: usize) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        let full = text.char_indices().nth(columns).map(|(at, _)| at);
+        let end = full.map_or(text.len(), |at| text[..text.ceil_char_boundary(at + 1)].rfind(' ').unwrap_or(at));
+        let (line, rest) = text.split_at(end);
+        text = rest.trim_start();
+        (!line.is_empty()).then_some(line)
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_reason_is_broken_between_its_words() {
+        let lines = Vec::from_iter(super::wrapped("`é` is not declared in fragment.glsl", 10));
+        assert_eq!(lines, ["`é` is not", "declared", "in", "fragment.g", "lsl"]);
+    }
 }

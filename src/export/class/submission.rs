@@ -181,11 +181,9 @@ impl<'a> Class<'a> {
     }
 
     fn nothing_among(&self, all: &[PathBuf]) -> Error {
-        let ends_in = |file: &Path, endings: &[&str]| {
-            file.extension().is_some_and(|own| endings.iter().any(|ending| own.eq_ignore_ascii_case(ending)))
-        };
-        let first = |endings: &[&str]| all.iter().find(|file| ends_in(file, endings)).map(|file| name_of(file));
-        if let Some(archive) = first(&["7z", "rar", "tar", "gz", "tgz", "xz", "bz2"]) {
+        let first = |endings: &[&str]| all.iter().find(|file| kinds::ends_in(file, endings)).map(|file| name_of(file));
+        if let Some(archive) = all.iter().find(|file| kinds::ARCHIVE.holds(file) && !is_zip(file)).map(|it| name_of(it))
+        {
             return Error::unsupported(format!("{archive} is not a zip: unpack it in its place"));
         }
         if let Some((_, pattern)) = &self.wanted {

@@ -147,7 +147,7 @@ pub struct Job {
     #[serde(deserialize_with = "spelling::plain")]
     pub font_size: Option<f32>,
 
-    /// A uniform's value: 2, true, 1,0.5,0 or #ff8000; or keyframes, as in '0@0s;1@2s'
+    /// A uniform's value: 2, true, "1,0.5,0" or "#ff8000"; or keyframes, as in "0@0s;1@2s"
     #[cfg_attr(feature = "cli", arg(long, value_name = "NAME=VALUE"))]
     #[serde(deserialize_with = "spelling::table")]
     #[schemars(with = "BTreeMap<String, Track>")]
@@ -226,13 +226,13 @@ pub struct Job {
     /// The size of a page's window [default: 1280x1024]
     #[cfg_attr(feature = "cli", arg(long, value_name = "WxH"))]
     pub window: Option<SizeRequest>,
-    /// Click an element, by its label or a selector, or a point: Start, '#start@0.5' or 0.3,0.6@1
+    /// Click an element, by its label or a selector, or a point: Start, "#start@0.5" or "0.3,0.6@1"
     #[cfg(feature = "page")]
     #[cfg_attr(feature = "cli", arg(long, value_name = "TARGET@SECONDS"))]
     #[serde(deserialize_with = "spelling::parsed_list")]
     #[schemars(with = "OneOrMany<String>")]
     pub click: Vec<page::Click>,
-    /// Fill in a field, by its label or a selector: Speed=20 or '#count=20@1.5'
+    /// Fill in a field, by its label or a selector: Speed=20 or "#count=20@1.5"
     #[cfg(feature = "page")]
     #[cfg_attr(feature = "cli", arg(long, value_name = "FIELD=VALUE"))]
     #[serde(deserialize_with = "spelling::parsed_list")]

@@ -98,7 +98,7 @@ impl Job {
         if matches!(input, Some(Input::Page)) && !((is_script || self.set.is_empty()) && self.texture.is_empty()) {
             return Err(Error::usage("a page sets its own uniforms and textures, so --set and --texture do not apply")
                 .hint(
-                    "--field '#id=value' fills in one of its controls, and --map URL=FILE replaces one of its files",
+                    "--field \"#id=value\" fills in one of its controls, and --map URL=FILE replaces one of its files",
                 ));
         }
         let can_be_fitted = |destination: &Destination| destination.format().can_be_fitted();

@@ -97,7 +97,15 @@ impl Pipeline {
             }
             return Ok(Self::of_tabs(Dialect::SHADERTOY, shadertoy::read(request)?, true, prelude));
         }
+        if kinds::ARCHIVE.holds(path) {
+            return Err(Error::usage(format!("{} is an archive", path.shown()))
+                .hint("unpack it and name a file in it; `fragreel batch --submissions` takes a class's zip"));
+        }
         let code = request.read_code(path)?;
+        if is_binary(code.bare()) {
+            return Err(Error::failed(format!("{} is not text, nor any picture that fragreel reads", path.shown()))
+                .hint("a shader must be saved as plain text"));
+        }
         if code.bare().trim().is_empty() {
             return Err(Error::failed(format!("{} has no code in it", path.shown())));
         }
@@ -139,6 +147,14 @@ impl Pipeline {
             ..own
         }
     }
+}
+
+/// Such as a word processor's file. Outside its comments, a shader has hardly any of these characters.
+fn is_binary(bare: &str) -> bool {
+    const MOST_STRAYS: usize = 16;
+    let is_stray =
+        |symbol: &char| *symbol == char::REPLACEMENT_CHARACTER || (symbol.is_control() && !symbol.is_whitespace());
+    bare.chars().take(4096).filter(is_stray).count() > MOST_STRAYS
 }
 
 /// Shadertoy's tabs, each saved as a file.
