@@ -6,7 +6,9 @@ pub fn among_choices<'a>(word: &str, choices: impl IntoIterator<Item = &'a str>)
     const SHORTEST_PART: usize = 3;
     let (word, choices) = (word.to_lowercase(), Vec::from_iter(choices));
     let holders = choices.iter().copied().filter(|it| word.len() >= SHORTEST_PART && it.to_lowercase().contains(&word));
-    nearest(&word, choices.iter().copied(), 0.6).or_else(|| nearest(&word, holders, 0.0))
+    // One edit is a slip even in a word of two letters.
+    let least = if word.len() < SHORTEST_PART { 0.5 } else { 0.6 };
+    nearest(&word, choices.iter().copied(), least).or_else(|| nearest(&word, holders, 0.0))
 }
 
 /// Among all the words of a text, where unrelated short ones would match unless the likeness is close.
