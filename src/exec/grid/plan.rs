@@ -33,19 +33,23 @@ pub type Outputs = [Row; 5];
 /// The prices are about what a load costs from the cache that each stage's memory fits in.
 pub fn allowances(order: &Order) -> [Allowance; 4] {
     const COLUMN_BYTES: usize = 2 << 20;
+    const ROW_BYTES: usize = 256 << 10;
+    const DRAW_BYTES: usize = 4 << 20;
+    /// More would come from main memory, which is slower than computing most things again.
+    const MOST_STILL_WORDS: u32 = 16;
+    const USUAL_FRAMES: usize = 50;
     const SAMPLES_IN_CACHE: usize = 1 << 20;
     let (groups, bands) = extent(order.size);
     let words = |bytes: usize, groups: usize| (bytes / groups / size_of::<Row>()) as u32;
     let spare =
         if order.height_varies { 0 } else { MOST_STILL_BYTES.saturating_sub(STILL_BYTES.load(Ordering::Relaxed)) };
+    let still_price = if order.size.area() <= SAMPLES_IN_CACHE { 14.0 } else { 28.0 };
+    let allow = |price, most_words, sharers: usize| Allowance { price, most_words, sharers: sharers as f32 };
     Stage::ALL.map(|stage| match stage {
-        Stage::Column => Allowance { price: 2.0, most_words: words(COLUMN_BYTES, groups) },
-        Stage::Row => Allowance { price: 1.0, most_words: 1024 },
-        Stage::Still => Allowance {
-            price: if order.size.area() <= SAMPLES_IN_CACHE { 14.0 } else { 28.0 },
-            most_words: words(spare, groups * bands).min(16),
-        },
-        Stage::Draw => Allowance { price: 0.4, most_words: 1 << 14 },
+        Stage::Column => allow(2.0, words(COLUMN_BYTES, groups), bands),
+        Stage::Row => allow(1.0, words(ROW_BYTES, 1), groups),
+        Stage::Still => allow(still_price, words(spare, groups * bands).min(MOST_STILL_WORDS), USUAL_FRAMES),
+        Stage::Draw => allow(0.4, words(DRAW_BYTES, 1), groups * bands),
     })
 }
 

@@ -42,12 +42,15 @@ fn drawn_by(plan: &Plan, arguments: Arguments) -> Vec<Words> {
     words(&plan.draw(arguments).unwrap(), arguments.size).unwrap()
 }
 
-/// The plan after these draws, which it has to get right. With no `price`, the usual ones hold.
+/// The plan after these draws, which it has to get right. With no `price`, those of a usual picture hold.
 fn checked_plan(kernel: &GridKernel, draws: &[&[u32]], price: Option<f32>, what: &str) -> Option<Plan> {
     let mut history = History::default();
     draws.iter().for_each(|uniforms| _ = history.record(arguments(uniforms)));
     let order = (0..).find_map(|_| history.record(arguments(draws[0]))).unwrap();
-    let allowances = allowances(&order).map(|usual| price.map_or(usual, |price| Allowance { price, most_words: 4096 }));
+    let mut larger = order.clone();
+    larger.size = Size::new(640, 360);
+    let allowances = allowances(&larger)
+        .map(|usual| price.map_or(usual, |price| Allowance { price, most_words: 4096, sharers: f32::INFINITY }));
     let plan = ir::with_deep_stack(|| Plan::split(&kernel.program, &order, allowances, kernel.engine))?;
     for uniforms in draws {
         assert!(drawn_by(&plan, arguments(uniforms)) == drawn_by(&kernel.whole, arguments(uniforms)), "{what}");

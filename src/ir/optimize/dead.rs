@@ -15,7 +15,7 @@ struct Needs {
     labels: FxHashSet<Label>,
     results: Vec<bool>,
     params: Vec<bool>,
-    /// Whether a call matters even if its results do not.
+    /// Whether a call matters even if its results do not: it stores what is loaded, or may not end.
     has_effects: bool,
 }
 
@@ -66,10 +66,10 @@ fn unending_loops(function: &Function) -> FxHashSet<Label> {
 fn initial_needs(function: &Function, labels: FxHashSet<Label>) -> Needs {
     Needs {
         values: vec![false; function.ops.len()],
+        has_effects: !labels.is_empty(),
         labels,
         results: vec![false; function.body.end.values.len()],
         params: vec![false; function.params.len()],
-        has_effects: false,
     }
 }
 
@@ -94,9 +94,7 @@ impl<'a> Sweep<'a> {
         for (value, &is_needed) in function.body.end.values.iter().zip(&self.own.results) {
             self.own.values[value.index()] |= is_needed;
         }
-        if self.block(&function.body, &[]) {
-            self.has_grown |= raise(&mut self.own.has_effects);
-        }
+        self.block(&function.body, &[]);
         for (param, is_needed) in function.params.iter().zip(&mut self.own.params) {
             self.has_grown |= self.own.values[param.index()] && raise(is_needed);
         }
@@ -104,6 +102,11 @@ impl<'a> Sweep<'a> {
 
     fn need(&mut self, value: Value) {
         self.own.values[value.index()] = true;
+    }
+
+    fn effect_if(&mut self, is_effect: bool) -> bool {
+        self.has_grown |= is_effect && raise(&mut self.own.has_effects);
+        is_effect
     }
 
     fn count_needed(&self, values: &[Value]) -> usize {
@@ -158,9 +161,9 @@ impl<'a> Sweep<'a> {
                     self.need(*index);
                     self.need(*value);
                 }
-                is_loaded
+                self.effect_if(is_loaded)
             }
-            Statement::Clear { variable, .. } => self.is_loaded[variable.0 as usize],
+            Statement::Clear { variable, .. } => self.effect_if(self.is_loaded[variable.0 as usize]),
             Statement::Output { value, .. } => {
                 self.need(*value);
                 true
@@ -191,7 +194,7 @@ impl<'a> Sweep<'a> {
                         self.own.values[argument.index()] |= is_needed;
                     }
                 }
-                callee.has_effects
+                self.effect_if(self.callees[call.function.0 as usize].has_effects)
             }
         }
     }

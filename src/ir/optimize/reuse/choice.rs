@@ -129,12 +129,14 @@ impl<'a> Choice<'a> {
         let stage = self.analysis.causes(value).stage();
         let mut least = computing(stage);
         if let (Some(stage), Some(words)) = (stage, nesting.most_runs) {
-            let Allowance { price, most_words } = self.allowances[stage as usize];
+            let Allowance { price, most_words, sharers } = self.allowances[stage as usize];
             // A boolean is kept as a word, and has to be compared again.
             let is_bool = self.program.function(self.program.entry()).op(value).gives_bool();
             let comparing = if stage == Stage::Draw { UNIFORM_SHARE } else { 1.0 };
             let cost = (price + if is_bool { comparing } else { 0.0 }) * nesting.runs;
-            if cost < least && words <= most_words {
+            // The stage goes through every round and arm, however few of them the rest takes.
+            let storing = least * words as f32 / nesting.runs / sharers;
+            if cost + storing < least && words <= most_words {
                 self.picks.push(Pick { value, stage, words, cost });
                 least = cost;
             }

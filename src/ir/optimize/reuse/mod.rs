@@ -48,6 +48,8 @@ pub struct Allowance {
     /// The cost of loading one word, in operations.
     pub price: f32,
     pub most_words: u32,
+    /// How many runs of the rest one run of the stage serves.
+    pub sharers: f32,
 }
 
 /// A variable that lies in a stage's memory, from word `first` on.
@@ -68,8 +70,9 @@ pub struct Split {
 
 /// Less of a saving than this does not repay compiling.
 const LEAST_SAVING: f32 = 0.04;
-/// By how much a stage's price rises while it keeps too much.
+/// By how much a stage's price rises while it keeps too much, and the price at which it keeps nothing.
 const PRICE_STEP: f32 = 2.5;
+const HIGHEST_PRICE: f32 = 2000.0;
 
 /// None if there is little to gain. It needs a deep stack.
 pub fn split(program: &Optimized, changes: &Changes, allowances: [Allowance; 4]) -> Option<Split> {
@@ -83,6 +86,7 @@ pub fn split(program: &Optimized, changes: &Changes, allowances: [Allowance; 4])
             let words = used.iter().filter(|pick| pick.stage == stage).map(|pick| u64::from(pick.words));
             if words.sum::<u64>() > allowance.most_words.into() {
                 (allowance.price, fits) = (allowance.price * PRICE_STEP, false);
+                allowance.most_words *= u32::from(allowance.price < HIGHEST_PRICE);
             }
         }
         if fits {
