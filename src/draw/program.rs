@@ -50,6 +50,14 @@ pub(super) struct Varyings {
     pub all: usize,
 }
 
+impl Varyings {
+    /// How many blocks of four words a vertex takes in the rasteriser: one for its place, and then these.
+    #[inline]
+    pub fn blocks(self) -> usize {
+        1 + self.all.div_ceil(4)
+    }
+}
+
 /// The rows of the two kernels.
 pub(super) mod rows {
     /// Vertex inputs. Each attribute has four rows.
@@ -59,9 +67,10 @@ pub(super) mod rows {
 
     /// Vertex outputs, after `gl_Position`.
     pub const POINT_SIZE: usize = 4;
-    /// Fragment inputs, after `gl_FragCoord`.
+    /// Fragment inputs, which begin with `gl_FragCoord`.
+    pub const FRAG_COORD_Z: usize = 2;
     pub const FRONT_FACING: usize = 4;
-    /// Both of those.
+    /// Vertex outputs and fragment inputs.
     pub const FIRST_VARYING: usize = 5;
 
     /// Fragment outputs. Each colour attachment has four rows, of which a packed one uses the first.

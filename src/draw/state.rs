@@ -1,5 +1,6 @@
 //! The fixed-function state of a draw, with OpenGL ES 3.0's meanings. Window y runs up from the bottom row.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4};
 
 use super::Compare;
@@ -64,7 +65,8 @@ impl State {
 }
 
 /// The pixels from `min` up to, but not including, `max`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 pub struct Rect {
     pub min: [i32; 2],
     pub max: [i32; 2],

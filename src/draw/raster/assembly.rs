@@ -49,7 +49,11 @@ impl Piece {
         let (primitives, corners, first) = (self.primitives.clone(), draw.topology.corners() as u32, list.len());
         match draw.topology {
             Topology::Points | Topology::Lines | Topology::Triangles => {
-                list.extend(primitives.start * corners..primitives.end * corners);
+                let positions = self.run.start + primitives.start * corners..self.run.start + primitives.end * corners;
+                return match &draw.indices {
+                    Some(indices) => indices.append(positions, list),
+                    None => list.extend(positions),
+                };
             }
             Topology::LineLoop | Topology::LineStrip => {
                 list.extend(primitives.flat_map(|i| [i, (i + 1) % self.run.len() as u32]));
@@ -68,6 +72,15 @@ impl Piece {
 impl Indices {
     fn len(&self) -> u32 {
         (self.buffer.len() / usize::from(self.width)).try_into().unwrap_or(u32::MAX)
+    }
+
+    fn append(&self, positions: Range<u32>, list: &mut Vec<u32>) {
+        let range = positions.start as usize..positions.end as usize;
+        match self.width {
+            1 => list.extend(positions.map(|position| self.get(position))),
+            2 => list.extend(self.buffer.as_chunks().0[range].iter().map(|&it| u32::from(u16::from_le_bytes(it)))),
+            _ => list.extend(self.buffer.as_chunks().0[range].iter().map(|&it| u32::from_le_bytes(it))),
+        }
     }
 
     #[inline(always)]

@@ -1,42 +1,38 @@
 //! Paints one band: tests triangles' samples in order, and keeps a list of the strips that are still to be shaded.
 
-use super::clip::Corner;
-use super::coverage::{self, SUBPIXELS, Strips};
-use super::depth_stencil::Plane;
+use std::cell::Cell;
+
+use super::Batch;
+use super::bins::Item;
+use super::columns::{Columns, padded};
+use super::coverage::{Outline, Parts, ROW, Window, coverage};
 use super::fragment::Rules;
-use super::geometry::{Geometry, Item};
-use super::shading::{Lanes, Shading};
-use super::simd::{self, Ints, Task};
+use super::geometry::Geometry;
+use super::lanes::Lane;
+use super::shading::{Scratch, Shading};
+use super::simd::{self, Ints, Task, WIDEST};
 use super::surface::Surface;
-use super::{Batch, Each};
+use super::triangle::{Corners, Facing, Triangle};
 use crate::draw::{Command, Draw, Fault, Rect};
 
 /// Strips are shaded when this many wait: several layers of a wide band, and still within the cache.
 const MOST_WAITING: usize = 1 << 15;
-/// The step of a 24-bit depth buffer, which is the unit of polygon offset.
-const DEPTH_STEP: f32 = 1.0 / (1 << 24) as f32;
 
-/// What interpolation needs of a triangle.
-#[derive(Clone, Copy)]
-pub struct Triangle {
-    /// Its first corner, in pixels.
-    pub origin: [f32; 2],
-    pub depth: Plane,
-    /// The slopes of the weights of its second and third corners.
-    pub weights: [[f32; 2]; 2],
-    pub is_front: bool,
-    /// Its chunk in the batch, and its corners there.
+/// A triangle that has strips: its chunk in the batch, and its corners there.
+#[derive(Clone, Copy, Default)]
+pub struct Kept {
     pub chunk: u32,
     pub corners: [u32; 3],
 }
 
-/// A triangle's samples in a strip, or in one quad of it.
+/// A triangle's samples in a strip.
 #[derive(Clone, Copy, Default)]
 pub struct Strip {
-    pub x: u16,
-    pub y: u16,
+    /// Its bottom left pixel.
+    pub corner: Lane,
     pub coverage: u16,
-    pub triangle: u32,
+    /// Among the kept ones, which are no more than the strips that waited before it.
+    pub triangle: u16,
 }
 
 /// The strips of one draw, from `start` to the next run's.
@@ -49,41 +45,14 @@ struct Run {
 /// Its memory serves one band after another.
 #[derive(Default)]
 pub struct Painter {
-    triangles: Vec<Triangle>,
+    triangles: Vec<Kept>,
+    /// Only the first `waiting` count. The rest are room for a triangle's.
     strips: Vec<Strip>,
+    waiting: usize,
     runs: Vec<Run>,
     /// For each strip of the band, the samples that something later covers.
     hidden: Vec<u16>,
-    lanes: Lanes,
-}
-
-impl Triangle {
-    #[inline(always)]
-    fn new(draw: &Draw, chunk: usize, item: Item, [a, b, c]: [Corner; 3]) -> Self {
-        let area = coverage::double_area([a.position, b.position, c.position]);
-        let scale = SUBPIXELS as f32 / area as f32;
-        let side = |to: Corner| [0, 1].each(|axis| (to.position[axis] - a.position[axis]) as f32 * scale);
-        let ([bx, by], [cx, cy]) = (side(b), side(c));
-        let weights = [[cy, -cx], [-by, bx]];
-        let slope = [0, 1].each(|axis| weights[0][axis] * (b.depth - a.depth) + weights[1][axis] * (c.depth - a.depth));
-        let is_face = draw.topology.corners() == 3;
-        let [factor, units] = if is_face { draw.state.polygon_offset } else { [0.0; 2] };
-        let offset = factor * slope[0].abs().max(slope[1].abs()) + units * DEPTH_STEP;
-        Self {
-            origin: a.position.each(|subpixels| subpixels as f32 / SUBPIXELS as f32),
-            depth: Plane { value: a.depth + offset, slope },
-            weights,
-            is_front: !is_face || (area < 0) == draw.state.front_is_clockwise,
-            chunk: chunk as u32,
-            corners: item.corners,
-        }
-    }
-
-    /// From its first corner to the bottom left of a pixel.
-    #[inline(always)]
-    pub fn offset(&self, x: i32, y: i32) -> [f32; 2] {
-        [x as f32 - self.origin[0], y as f32 - self.origin[1]]
-    }
+    scratch: Scratch,
 }
 
 /// What is left of one chunk's bin, which begins with triangles of `draw`.
@@ -112,68 +81,129 @@ impl<const SAMPLES: usize> Task for Cover<'_, '_, SAMPLES> {
             Some(rules.tests).filter(|tests| !rules.tests_late && !tests.are_off()),
             rules.area.intersection(surface.rect),
         );
-        if let Some(mut depth) = tests.and_then(|tests| tests.depth_alone(surface)) {
+        if let Some(tests) = tests
+            && let Some(mut depth) = tests.depth_alone::<I>(surface)
+        {
             return painter.add::<I, SAMPLES>(
                 triangles,
                 area,
                 #[inline(always)]
-                |place, outside, triangle| depth.apply::<I, SAMPLES>(place, outside, triangle),
+                |corner, covered, triangle| depth.apply::<SAMPLES>(corner, covered, triangle),
             );
         }
         painter.add::<I, SAMPLES>(
             triangles,
             area,
             #[inline(always)]
-            |place, outside, triangle| {
-                let coverage = Strips::<SAMPLES>::coverage([!outside[0].signs(), !outside[1].signs()]);
-                match &tests {
-                    Some(tests) if coverage != 0 => tests.apply_to_strip::<SAMPLES>(surface, place, coverage, triangle),
-                    _ => coverage,
-                }
+            |corner, covered, triangle| match (&tests, coverage::<I>(covered)) {
+                (Some(tests), coverage @ 1..) => tests.apply_to_strip::<SAMPLES>(surface, corner, coverage, triangle),
+                (_, coverage) => coverage,
             },
         )
     }
 }
 
+/// The first step's results have left the near caches. This asks for the next chunk's corners, and the items after.
+fn prefetch(later: &[Geometry], band: usize) {
+    /// Their corners fit in the first-level cache.
+    const MOST_ITEMS: usize = 256;
+    if let Some(geometry) = later.get(1) {
+        geometry.bins.items(band).iter().take(MOST_ITEMS).step_by(4).for_each(|item| simd::prefetch(item));
+    }
+    if let Some(Geometry { vertices, bins }) = later.first() {
+        for corner in bins.items(band).iter().take(MOST_ITEMS).flat_map(|item| [item.corners[0], item.corners[2]]) {
+            simd::prefetch(vertices.as_ptr().wrapping_add(corner as usize));
+        }
+    }
+}
+
 impl Painter {
-    /// `test` gives the coverage of a strip, from the samples that are outside its triangle.
+    /// `test` gives the coverage of a strip, from the samples that are within its triangle.
     #[inline(always)]
     fn add<I: Ints, const SAMPLES: usize>(
         &mut self,
         Binned { draw, chunk, geometry, items }: Binned,
         area: Rect,
-        mut test: impl FnMut([i32; 2], [I; 2], &Triangle) -> u16,
+        mut test: impl FnMut([i32; 2], Parts<I::Mask>, &Triangle) -> u16,
     ) -> usize {
-        let Self { triangles, strips, runs, .. } = self;
+        let Self { triangles: kept, strips, runs, .. } = self;
         let Run { command, rules, .. } = runs.last().expect("a run is open");
         let is_shaded = rules.colors != 0 || rules.tests_late;
-        for (taken, &item) in items.iter().enumerate() {
-            if item.command != *command || strips.len() >= MOST_WAITING {
-                return taken;
-            }
-            let corners = item.corners.each(|corner| geometry.corners[corner as usize]);
-            let (triangle, index, before) = (Triangle::new(draw, chunk, item, corners), triangles.len(), strips.len());
-            triangles.push(triangle);
-            coverage::for_each_strip::<I, SAMPLES>(
-                corners.each(|corner| corner.position),
-                area,
+        let (window, facing, vertices) = (Window::<I, SAMPLES>::new(area), Facing::of(draw), &geometry.vertices[..]);
+        let (mut taken, mut waiting) = (0, self.waiting);
+        let count = match items.last() {
+            Some(last) if last.command == *command => items.len(),
+            _ => items.partition_point(|item| item.command == *command),
+        };
+        'items: for items in items[..count].chunks(WIDEST) {
+            let whole = padded(items);
+            let corners = Corners::gather(
                 #[inline(always)]
-                |x, y, outside| {
-                    let coverage = test([x, y], outside, &triangle);
-                    // Whether it is kept cannot be predicted either.
-                    let kept = strips.len() + usize::from((coverage != 0) & is_shaded);
-                    strips.push(Strip { x: x as u16, y: y as u16, coverage, triangle: index as u32 });
-                    strips.truncate(kept);
-                },
+                |lane, corner| vertices[whole[lane].corners[corner] as usize],
             );
-            triangles.truncate(index + usize::from(strips.len() > before));
+            let mut outlines = Columns::<{ size_of::<Outline>() / 4 }>::of(
+                #[inline(always)]
+                |lane| window.outline(corners.positions(lane), 0),
+            );
+            let triangles = Columns::<{ Triangle::WORDS }>::of(
+                #[inline(always)]
+                |lane| Triangle::new(facing, corners.get(lane)),
+            );
+            if strips.len() < MOST_WAITING.min(waiting + WIDEST * window.strips()) + window.strips() {
+                strips.resize(
+                    MOST_WAITING.min(2 * (waiting + WIDEST * window.strips())) + window.strips(),
+                    Strip::default(),
+                );
+            }
+            let (strips, mut index) = (strips.as_mut_slice(), kept.len());
+            kept.resize(index + WIDEST, Kept::default());
+            for (lane, item) in items.iter().enumerate() {
+                if waiting >= MOST_WAITING {
+                    kept.truncate(index);
+                    break 'items;
+                }
+                let (triangle, before) = (triangles.get(lane), waiting);
+                loop {
+                    let outline: Outline = outlines.get(lane);
+                    window.for_each_strip(
+                        outline,
+                        #[inline(always)]
+                        |corner, covered| {
+                            let coverage = test(corner, covered, &triangle);
+                            // Whether it is kept cannot be predicted either.
+                            strips[waiting] = Strip { corner: Lane::at(corner), coverage, triangle: index as u16 };
+                            waiting += usize::from(coverage != 0);
+                        },
+                    );
+                    if outline.right == outline.end {
+                        break;
+                    }
+                    std::hint::cold_path();
+                    outlines.set(lane, window.outline(corners.positions(lane), outline.right));
+                }
+                waiting = if is_shaded { waiting } else { before };
+                kept[index] = Kept { chunk: chunk as u32, corners: item.corners };
+                index += usize::from(waiting > before);
+                taken += 1;
+            }
+            kept.truncate(index);
         }
-        items.len()
+        self.waiting = waiting;
+        taken
     }
 
-    pub(super) fn paint(&mut self, batch: &Batch, band: usize, surface: &mut Surface) -> Result<(), Fault> {
+    pub(super) fn paint(batch: &Batch, band: usize, surface: &mut Surface) -> Result<(), Fault> {
+        thread_local!(static PAINTER: Cell<Option<Box<Painter>>> = const { Cell::new(None) });
+        let mut painter = PAINTER.take().unwrap_or_default();
+        painter.paint_items(batch, band, surface)?;
+        PAINTER.set(Some(painter));
+        Ok(())
+    }
+
+    fn paint_items(&mut self, batch: &Batch, band: usize, surface: &mut Surface) -> Result<(), Fault> {
         for (chunk, geometry) in batch.geometry.iter().enumerate() {
-            let mut items = &geometry.bins[band].items[..];
+            prefetch(&batch.geometry[chunk + 1..], band);
+            let mut items = geometry.bins.items(band);
             while let Some(&Item { command, .. }) = items.first() {
                 let taken = match &batch.stages.commands[command as usize] {
                     Command::Draw(draw) => {
@@ -191,7 +221,7 @@ impl Painter {
                     }
                 };
                 items = &items[taken..];
-                if self.strips.len() >= MOST_WAITING {
+                if self.waiting >= MOST_WAITING {
                     self.flush(batch, surface)?;
                 }
             }
@@ -206,27 +236,27 @@ impl Painter {
             if !rules.tests_late && self.runs.last().is_some_and(|run| run.rules.tests_late) {
                 self.flush(batch, surface)?;
             }
-            self.runs.pop_if(|run| run.start == self.strips.len() && !run.rules.tests_late);
-            self.runs.push(Run { command, start: self.strips.len(), rules });
+            self.runs.pop_if(|run| run.start == self.waiting && !run.rules.tests_late);
+            self.runs.push(Run { command, start: self.waiting, rules });
         }
         Ok(())
     }
 
     /// Takes from each strip the samples that a later opaque one will overwrite.
     fn drop_hidden(&mut self, surface: &Surface) {
-        let shift = (simd::WIDTH / surface.samples).ilog2();
+        let shift = (ROW / surface.samples).ilog2();
         let columns = (surface.width() >> shift) + 1;
         self.hidden.clear();
         self.hidden.resize(columns * surface.height().div_ceil(2), 0);
-        let [left, bottom] = surface.rect.min.each(|edge| edge as usize);
-        let mut end = self.strips.len();
+        let left = surface.rect.min[0];
+        let (mut end, hidden) = (self.waiting, self.hidden.as_mut_slice());
         for run in self.runs.iter().rev() {
             // A late test writes depth whether or not its colour shows.
             let strips = if run.rules.tests_late { &mut [] } else { &mut self.strips[run.start..end] };
             let hides = if run.rules.is_opaque { u16::MAX } else { 0 };
             for strip in strips.iter_mut().rev() {
-                let place = (usize::from(strip.y) - bottom) / 2 * columns + ((usize::from(strip.x) - left) >> shift);
-                let hidden = &mut self.hidden[place];
+                let place = strip.corner.row() as usize / 2 * columns + ((strip.corner.x() - left) as usize >> shift);
+                let hidden = &mut hidden[place];
                 strip.coverage &= !*hidden;
                 *hidden |= strip.coverage & hides;
             }
@@ -238,7 +268,7 @@ impl Painter {
         if self.triangles.len() > 1 {
             self.drop_hidden(surface);
         }
-        let ends = self.runs.iter().skip(1).map(|run| run.start).chain([self.strips.len()]);
+        let ends = self.runs.iter().skip(1).map(|run| run.start).chain([self.waiting]);
         let shaded = self.runs.iter().zip(ends).try_for_each(|(run, end)| {
             let strips = &self.strips[run.start..end];
             if strips.iter().all(|strip| strip.coverage == 0) {
@@ -247,10 +277,10 @@ impl Painter {
             let (draw, stage) = batch.stages.get(run.command)?;
             let shading =
                 Shading { draw, stage, rules: &run.rules, triangles: &self.triangles, geometry: &batch.geometry };
-            shading.shade(strips, &mut self.lanes, surface)
+            shading.shade(strips, &mut self.scratch, surface)
         });
         self.triangles.clear();
-        self.strips.clear();
+        self.waiting = 0;
         self.runs.clear();
         shaded
     }

@@ -1,10 +1,13 @@
 //! From clip space to the window: the planes that bound a primitive, and the viewport.
 
+use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, Vec4};
 use smallvec::SmallVec;
 
 use super::coverage::SUBPIXELS;
+use super::simd::Floats;
 use crate::draw::State;
+use crate::ir::truncate;
 
 /// Primitives are cut only where they leave this range of pixels, which holds any target; the viewport is a scissor.
 /// With the widest point added it is 2^15 across, which keeps edge functions within 32 bits.
@@ -14,14 +17,13 @@ const GUARD_BAND: [f32; 2] = [-4096.0, 20_480.0];
 pub const NOT_FINITE: u8 = 1 << 7;
 
 /// A vertex in the window.
-#[derive(Clone, Copy)]
+#[repr(C)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 pub struct Corner {
     /// In [`SUBPIXELS`].
     pub position: [i32; 2],
     pub depth: f32,
     pub inverse_w: f32,
-    /// Where its varyings begin.
-    pub varyings: u32,
 }
 
 /// A vertex that clipping kept or made, with the weights of the primitive's own vertices in it.
@@ -56,25 +58,29 @@ impl Projection {
         [w + z, w - z, x - low.x * w, high.x * w - x, y - low.y * w, high.y * w - y, w - 1e-30]
     }
 
-    #[inline]
-    pub fn outside(&self, position: Vec4) -> u8 {
-        let planes = self.distances(position).into_iter().enumerate();
-        let bits = planes.fold(0, |bits, (plane, distance)| bits | u8::from(distance < 0.0) << plane);
-        if position.is_finite() { bits } else { NOT_FINITE }
+    #[inline(always)]
+    pub fn outside(&self, position @ Vec4 { x, y, z, w }: Vec4) -> u8 {
+        let (distances, mut bits) = (self.distances(position), 0);
+        for (plane, distance) in distances.iter().enumerate() {
+            bits |= u8::from(*distance < 0.0) << plane;
+        }
+        if x.is_finite() & y.is_finite() & z.is_finite() & w.is_finite() { bits } else { NOT_FINITE }
     }
 
-    #[inline]
-    pub fn corner(&self, position: Vec4, varyings: u32) -> Corner {
+    #[inline(always)]
+    pub fn corner(&self, position: Vec4) -> Corner {
         let device = position.truncate() / position.w;
         let window = device.truncate() * self.scale + self.center;
-        // Truncation rounds down once the coordinate is made positive.
+        // To the nearest, and a half upwards.
         let snapped = |pixels: f32| {
-            let subpixels = f64::from(pixels.clamp(GUARD_BAND[0], GUARD_BAND[1])) * f64::from(SUBPIXELS);
-            (subpixels + f64::from(1 << 24) + 0.5) as i32 - (1 << 24)
+            let subpixels = pixels.max_or_second(GUARD_BAND[0]).min_or_second(GUARD_BAND[1]) * SUBPIXELS as f32;
+            let whole = truncate(subpixels);
+            let rest = subpixels - whole as f32;
+            whole + i32::from(rest >= 0.5) - i32::from(rest < -0.5)
         };
         let [near, far] = self.depth_range;
         let depth = device.z * ((far - near) / 2.0) + (near + far) / 2.0;
-        Corner { position: [snapped(window.x), snapped(window.y)], depth, inverse_w: position.w.recip(), varyings }
+        Corner { position: [snapped(window.x), snapped(window.y)], depth, inverse_w: position.w.recip() }
     }
 
     /// What is left of a line or a triangle, cut by the `planes` that its vertices are outside of.

@@ -1,56 +1,40 @@
 //! The depth and stencil tests.
 
-use std::array::from_fn;
-
 use wide::{f32x4, i32x4};
 
 use super::Each;
-use super::band::Triangle;
-use super::coverage::{EIGHTHS, Strips, pattern};
-use super::simd::{Floats, Ints, WIDTH as ROW};
+use super::coverage::{EIGHTHS, Parts, ROW, Strips, coverage, parts};
+use super::shading::Pixels;
+use super::simd::{Floats, Ints, WIDEST};
 use super::surface::{Layout, Surface};
-use crate::draw::{Compare, DepthTest, State, StencilOp, StencilTest};
+use super::triangle::{Triangle, value_at};
+use crate::draw::{DepthTest, State, StencilOp, StencilTest};
 
-/// A quantity that is linear in the window, such as depth, around a triangle's first corner.
-#[derive(Clone, Copy)]
-pub struct Plane {
-    pub value: f32,
-    pub slope: [f32; 2],
-}
+impl<const SAMPLES: usize> Strips<SAMPLES> {
+    /// With four samples a pixel, depth is found for a quad's first pixel and stepped to the others. For each sample:
+    /// the x and y at which it is found, and the steps across and up.
+    const DEPTH_PLACES: [[[f32; WIDEST]; 2]; 2] = {
+        let (mut places, mut index) = ([[[0.0; WIDEST]; 2]; 2], 0);
+        while index < 2 * WIDEST {
+            let (axis, lane) = (index / WIDEST, index % WIDEST);
+            places[0][axis][lane] = Self::PATTERN[axis][lane] as f32 / EIGHTHS as f32;
+            places[(SAMPLES > 1) as usize][axis][lane] += Self::PIXELS[axis][lane] as f32;
+            index += 1;
+        }
+        places
+    };
 
-impl Plane {
-    /// `x` and `y` are in pixels from that corner.
+    /// At the samples, from `lane` on, of the strip whose bottom left is `corner`.
     #[inline(always)]
-    pub fn at<F: Floats>(&self, x: F, y: F) -> F {
-        x * F::splat(self.slope[0]) + y * F::splat(self.slope[1]) + F::splat(self.value)
-    }
-
-    /// At a quad's samples, in the order of its coverage; `corner` is the quad's, from the triangle's.
-    #[inline(always)]
-    pub fn depths<const SAMPLES: usize>(&self, corner: [f32; 2]) -> [f32x4; SAMPLES] {
-        let [xs, ys] = pattern(SAMPLES).each(|axis| f32x4::from_array(axis.each(|at| at as f32 / EIGHTHS as f32)));
-        let first = self.at(xs + corner[0], ys + corner[1]);
-        let [across, up] = self.slope;
-        let rises = [0.0, across, up, across + up];
-        from_fn(|pixel| (first + rises[pixel]).fast_max(f32x4::ZERO).fast_min(f32x4::ONE))
-    }
-
-    /// The same numbers, for a strip.
-    #[inline(always)]
-    fn strip_depths<I: Ints, const SAMPLES: usize>(&self, corner: [f32; 2]) -> [I::Floats; 2] {
-        let (splat, [across, up]) = (I::Floats::splat, self.slope);
-        let [xs, ys] = pattern(SAMPLES).each(|axis| axis.each(|at| at as f32 / EIGHTHS as f32));
-        let lane_xs =
-            [0, 1, 2, 3, 4, 5, 6, 7].each(|lane| if SAMPLES == 1 { xs[0] + lane as f32 } else { xs[lane % 4] });
-        let x = I::Floats::load(bytemuck::cast_slice(&lane_xs)) + splat(corner[0]);
-        let [lower, upper] = if SAMPLES == 1 {
-            [self.at(x, splat(ys[0] + corner[1])), self.at(x, splat(ys[2] + corner[1]))]
-        } else {
-            let first = self.at(x, I::Floats::load(bytemuck::cast_slice(&[ys, ys])) + splat(corner[1]));
-            let is_right = I::new([0, 0, 0, 0, -1, -1, -1, -1]);
-            [first + is_right.select(splat(across), splat(0.0)), first + is_right.select(splat(across + up), splat(up))]
-        };
-        [I::saturate(lower), I::saturate(upper)]
+    pub fn depths<F: Floats>(triangle: &Triangle, [x, y]: [i32; 2], lane: usize) -> F {
+        let ([places, steps], [x, y]) = (&Self::DEPTH_PLACES, triangle.offset(x, y));
+        let [xs, ys, across, up] = [&places[0], &places[1], &steps[0], &steps[1]].each(
+            #[inline(always)]
+            |row| F::load(bytemuck::cast_slice(&row[lane..])),
+        );
+        let plane = triangle.depth.each(F::splat);
+        let depths = value_at(plane, xs + F::splat(x), ys + F::splat(y));
+        if SAMPLES == 1 { depths } else { depths + (across * plane[0] + up * plane[1]) }.saturate()
     }
 }
 
@@ -59,8 +43,6 @@ impl Plane {
 pub struct Tests {
     depth: Option<DepthTest>,
     stencil: Option<[StencilTest; 2]>,
-    /// The depth test's outcomes for less, equal and greater, as masks.
-    outcomes: [i32; 3],
 }
 
 /// All ones in the lanes whose bit is set.
@@ -72,12 +54,10 @@ pub fn lanes(bits: u16) -> f32x4 {
 
 impl Tests {
     pub fn new(state: &State, layout: &Layout) -> Self {
-        let depth = state.depth.filter(|_| layout.depth);
-        let outcomes = depth.map_or([true; 3], |test| test.compare.outcomes());
-        let outcomes = outcomes.map(|passes| -i32::from(passes));
-        Self { depth, stencil: state.stencil.filter(|_| layout.stencil), outcomes }
+        Self { depth: state.depth.filter(|_| layout.depth), stencil: state.stencil.filter(|_| layout.stencil) }
     }
 
+    #[inline]
     pub fn are_off(&self) -> bool {
         self.depth.is_none() && self.stencil.is_none()
     }
@@ -87,168 +67,168 @@ impl Tests {
     }
 
     /// The quick way to test strips, unless there is a stencil or no depth.
-    pub fn depth_alone<'a>(&self, surface: &'a mut Surface) -> Option<DepthAlone<'a>> {
+    #[inline(always)]
+    pub fn depth_alone<'a, I: Ints>(&self, surface: &'a mut Surface) -> Option<DepthAlone<'a, I>> {
         let (test, stride) = (self.depth.filter(|_| self.stencil.is_none())?, surface.width() * surface.samples);
         let first = surface.rect.min[1] as usize * stride + surface.rect.min[0] as usize * surface.samples;
-        let words = surface.depth.as_mut()?;
-        Some(DepthAlone { words, stride, first, test, outcomes: self.outcomes })
+        let (words, stride, first) = (surface.depth.as_mut()?, stride as u32, first as u32);
+        Some(DepthAlone { words, stride, first, test, vectors: Vectors::new(test) })
     }
 
-    /// Tests the strip at `x`, `y` quad by quad, and gives the coverage that passed.
+    /// Tests the strip at `corner` sample by sample, updates the surface, and gives the coverage that passed.
     #[inline(never)]
     pub fn apply_to_strip<const SAMPLES: usize>(
         &self,
         surface: &mut Surface,
-        [x, y]: [i32; 2],
+        corner @ [x, y]: [i32; 2],
         coverage: u16,
         triangle: &Triangle,
     ) -> u16 {
-        let of_quad = |quad: usize| (coverage >> (4 * quad)) & (u16::MAX >> (16 - 4 * SAMPLES));
-        (0..4 / SAMPLES).filter(|&quad| of_quad(quad) != 0).fold(0, |passed, quad| {
-            let x = x + 2 * quad as i32;
-            let depths = triangle.depth.depths::<SAMPLES>(triangle.offset(x, y));
-            passed | self.apply(surface, surface.pixel(x, y), of_quad(quad), depths, triangle.is_front) << (4 * quad)
+        let (first, stride) = (surface.pixel(x, y) * SAMPLES, surface.width() * SAMPLES);
+        filtered(coverage, |lane| {
+            let depth = Strips::<SAMPLES>::depths(triangle, corner, lane);
+            self.passes(surface, first + lane / ROW * stride + lane % ROW, depth, triangle.is_front != 0)
         })
     }
 
-    /// Tests the quad whose bottom left is `pixel`, updates the surface, and gives the coverage that passed.
+    /// The same for each lane's pixel. `depths` and `is_front` take a lane.
     #[inline(always)]
-    pub fn apply<const SAMPLES: usize>(
+    pub fn apply_to_pixels<const SAMPLES: usize>(
         &self,
         surface: &mut Surface,
-        pixel: usize,
-        coverage: u16,
-        depths: [f32x4; SAMPLES],
-        is_front: bool,
-    ) -> u16 {
-        let width = surface.width();
-        match (&mut surface.depth, self.depth, &self.stencil) {
-            (Some(plane), Some(test), None) if (pixel + width + 2) * SAMPLES <= plane.len() && width > 1 => {
-                let (lower, upper) = plane[pixel * SAMPLES..].split_at_mut(width * SAMPLES);
-                let rows = [&mut lower[..2 * SAMPLES], &mut upper[..2 * SAMPLES]];
-                self.apply_depth(rows, coverage, depths, test.write)
+        pixels: &mut Pixels,
+        depths: impl Fn(usize) -> [f32; SAMPLES],
+        is_front: impl Fn(usize) -> bool,
+    ) {
+        let pixels = pixels.places.iter().zip(&mut pixels.coverages).enumerate();
+        let Some(DepthAlone { words, vectors, .. }) = self.depth_alone::<i32x4>(surface) else {
+            for (lane, (&place, coverage)) in pixels {
+                *coverage = u32::from(filtered(*coverage as u16, |sample| {
+                    self.passes(surface, place as usize * SAMPLES + sample, depths(lane)[sample], is_front(lane))
+                }));
             }
-            _ => self.apply_singly(surface, pixel, coverage, bytemuck::cast_slice(&depths), is_front),
+            return;
+        };
+        for (lane, (&place, coverage)) in pixels {
+            let (samples, mut stored) = (&mut words[place as usize * SAMPLES..][..SAMPLES], [0; 4]);
+            stored[..SAMPLES].copy_from_slice(samples);
+            let new = depths(lane);
+            let new = f32x4::from_array([0, 1, 2, 3].each(|sample| new[sample % SAMPLES]));
+            *coverage = i32x4::bits(vectors.apply(lanes(*coverage as u16), new, &mut stored)).into();
+            samples.copy_from_slice(&stored[..SAMPLES]);
         }
     }
 
     #[inline(always)]
-    fn apply_depth<const SAMPLES: usize>(
-        &self,
-        [lower, upper]: [&mut [u32]; 2],
-        coverage: u16,
-        depths: [f32x4; SAMPLES],
-        writes: bool,
-    ) -> u16 {
-        let [less, equal, greater] = self.outcomes.each(|mask| f32x4::splat(f32::from_bits(mask as u32)));
-        let mut passed = 0;
-        let mut test = |group: usize, stored: &mut [u32; 4]| {
-            let (new, old): (f32x4, f32x4) = (depths[group], bytemuck::cast(*stored));
-            let passes = (new.simd_lt(old) & less) | (new.simd_eq(old) & equal) | (new.simd_gt(old) & greater);
-            let passes = passes & lanes(coverage >> (4 * group));
-            if writes {
-                *stored = bytemuck::cast(passes.bitselect(new, old));
-            }
-            passed |= (passes.to_bitmask() as u16) << (4 * group);
-        };
-        if SAMPLES == 1 {
-            let mut stored = [lower[0], lower[1], upper[0], upper[1]];
-            test(0, &mut stored);
-            [lower[0], lower[1], upper[0], upper[1]] = stored;
-        } else {
-            for (row, words) in [lower, upper].into_iter().enumerate() {
-                (0..2).for_each(|column| test(2 * row + column, &mut words.as_chunks_mut().0[column]));
-            }
+    fn passes(&self, surface: &mut Surface, sample: usize, new: f32, is_front: bool) -> bool {
+        let depth = self.depth.zip(surface.depth.as_mut().map(|plane| &mut plane[sample]));
+        let in_front = depth.as_ref().is_none_or(|(test, old)| test.compare.passes(new, f32::from_bits(**old)));
+        let stencil = self.stencil.as_ref().zip(surface.stencil.as_mut().map(|plane| &mut plane[sample]));
+        let passes = stencil.is_none_or(|(tests, old)| tests[usize::from(!is_front)].apply(old, in_front)) && in_front;
+        if let Some((DepthTest { write: true, .. }, old)) = depth.filter(|_| passes) {
+            *old = new.to_bits();
         }
-        passed
+        passes
+    }
+}
+
+/// The bits that `keeps` holds for.
+#[inline(always)]
+fn filtered(mut bits: u16, mut keeps: impl FnMut(usize) -> bool) -> u16 {
+    let mut kept = 0;
+    while bits != 0 {
+        kept |= u16::from(keeps(bits.trailing_zeros() as usize)) << bits.trailing_zeros();
+        bits &= bits - 1;
+    }
+    kept
+}
+
+/// A depth test, in the form that vectors take.
+struct Vectors<I: Ints> {
+    /// For the usual tests, "less" and "less or equal": the steps up from a depth to the least that it passes against.
+    gap: Option<I>,
+    /// For less, equal and greater.
+    outcomes: [I::Mask; 3],
+    writes: I::Mask,
+}
+
+impl<I: Ints> Vectors<I> {
+    #[inline(always)]
+    fn new(test: DepthTest) -> Self {
+        let [less, equal, greater] = test.compare.outcomes();
+        let [outcomes @ .., writes] = [less, equal, greater, test.write].each(
+            #[inline(always)]
+            |truth| I::splat(0).is_less(I::splat(truth.into())),
+        );
+        Self { gap: (less && !greater).then_some(I::splat((!equal).into())), outcomes, writes }
     }
 
-    fn apply_singly(&self, surface: &mut Surface, pixel: usize, coverage: u16, depths: &[f32], is_front: bool) -> u16 {
-        let (samples, width) = (surface.samples, surface.width());
-        let covered = (0..depths.len()).filter(|bit| coverage >> bit & 1 == 1);
-        let passed = covered.filter(|&bit| {
-            let index = (pixel + bit / (2 * samples) * width) * samples + bit % (2 * samples);
-            let depth = self.depth.zip(surface.depth.as_mut().map(|plane| &mut plane[index]));
-            let in_front =
-                depth.as_ref().is_none_or(|(test, old)| test.compare.passes(depths[bit], f32::from_bits(**old)));
-            let stencil = self.stencil.zip(surface.stencil.as_mut().map(|plane| &mut plane[index]));
-            let passes =
-                stencil.is_none_or(|(tests, old)| tests[usize::from(!is_front)].apply(old, in_front)) && in_front;
-            if let Some((DepthTest { write: true, .. }, old)) = depth.filter(|_| passes) {
-                *old = depths[bit].to_bits();
-            }
-            passes
-        });
-        passed.fold(0, |bits, bit| bits | 1 << bit)
+    /// Tests one vector of samples against the first of `stored`, updates those, and gives the ones that passed.
+    #[inline(always)]
+    fn apply(&self, covered: I::Mask, new: I::Floats, stored: &mut [u32]) -> I::Mask {
+        let (old, [less, equal, greater]) = (I::Floats::load(stored), self.outcomes);
+        let passes = if let Some(gap) = self.gap {
+            covered & I::less_equal(gap.nudge(new), old)
+        } else {
+            std::hint::cold_path();
+            let is_equal = I::less_equal(new, old) & I::less_equal(old, new);
+            covered & (less & I::less(new, old) | equal & is_equal | greater & I::less(old, new))
+        };
+        I::select(passes & self.writes, new, old).store(stored);
+        passes
     }
 }
 
 /// A depth test with no stencil, which is made a strip at a time.
-pub struct DepthAlone<'a> {
+pub struct DepthAlone<'a, I: Ints> {
     words: &'a mut [u32],
     /// The words in a row, and those that would come before the first if the plane began at the window's corner.
-    stride: usize,
-    first: usize,
+    stride: u32,
+    first: u32,
     test: DepthTest,
-    outcomes: [i32; 3],
+    vectors: Vectors<I>,
 }
 
-impl DepthAlone<'_> {
-    /// Tests the strip at `x`, `y`, updates the surface, and gives the coverage that passed.
+impl<I: Ints> DepthAlone<'_, I> {
+    /// Tests the strip at `corner`, updates the surface, and gives the coverage that passed.
     #[inline(always)]
-    pub fn apply<I: Ints, const SAMPLES: usize>(
+    pub fn apply<const SAMPLES: usize>(
         &mut self,
-        [x, y]: [i32; 2],
-        outside: [I; 2],
+        corner @ [x, y]: [i32; 2],
+        mut masks: Parts<I::Mask>,
         triangle: &Triangle,
     ) -> u16 {
-        let start = y as usize * self.stride + x as usize * SAMPLES - self.first;
-        let depths = triangle.depth.strip_depths::<I, SAMPLES>(triangle.offset(x, y));
-        let lower = self.apply_to_row(start, outside[0], depths[0]);
-        Strips::<SAMPLES>::coverage([lower, self.apply_to_row(start + self.stride, outside[1], depths[1])])
-    }
-
-    #[inline(always)]
-    fn apply_to_row<I: Ints>(&mut self, start: usize, outside: I, new: I::Floats) -> u8 {
-        let (test, [less, equal, greater]) = (self.test, self.outcomes);
-        let old = match self.words.get(start..start.wrapping_add(ROW)) {
-            Some(words) => I::Floats::load(words),
-            None => I::Floats::load(&padded(self.words, start)),
+        let lower = (y as u32 * self.stride + x as u32 * SAMPLES as u32 - self.first) as usize;
+        let stride = self.stride as usize;
+        let depths = parts::<I, _>(
+            #[inline(always)]
+            |lane| Strips::<SAMPLES>::depths::<I::Floats>(triangle, corner, lane),
+        );
+        // A strip may reach past the end of its plane, though no sample of it that is covered does.
+        let Some(span) = self.words.get_mut(lower..lower + stride + ROW) else {
+            std::hint::cold_path();
+            let mut new = [0; WIDEST];
+            for part in 0..I::PARTS {
+                depths[part].store(&mut new[part * I::LANES..]);
+            }
+            return filtered(coverage::<I>(masks), |lane| {
+                let sample = &mut self.words[lower + lane / ROW * stride + lane % ROW];
+                let passes = self.test.compare.passes(f32::from_bits(new[lane]), f32::from_bits(*sample));
+                *sample = if passes && self.test.write { new[lane] } else { *sample };
+                passes
+            });
         };
-        let passes = outside.not_and(match test.compare {
-            Compare::Less => I::less(new, old),
-            Compare::LessEqual => I::less(new, old) | I::equal(new, old),
-            _ => {
-                I::less(new, old) & I::splat(less)
-                    | I::equal(new, old) & I::splat(equal)
-                    | I::less(old, new) & I::splat(greater)
-            }
-        });
-        if test.write {
-            match self.words.get_mut(start..start.wrapping_add(ROW)) {
-                Some(words) => passes.select(new, old).store(words),
-                None => {
-                    let mut row = [0; ROW];
-                    passes.select(new, old).store(&mut row);
-                    store_part(self.words, start, row);
-                }
-            }
+        let mut stored = [0; WIDEST];
+        stored[..ROW].copy_from_slice(&span[..ROW]);
+        stored[ROW..].copy_from_slice(&span[stride..]);
+        for part in 0..I::PARTS {
+            masks[part] = self.vectors.apply(masks[part], depths[part], &mut stored[part * I::LANES..]);
         }
-        passes.signs()
+        // The upper row goes last, since in a narrow plane the lower one runs on into it.
+        span[..ROW].copy_from_slice(&stored[..ROW]);
+        span[stride..].copy_from_slice(&stored[ROW..]);
+        coverage::<I>(masks)
     }
-}
-
-/// A strip may reach past the end of its plane, though no sample of it that is covered does.
-#[cold]
-#[inline(never)]
-fn padded(words: &[u32], start: usize) -> [u32; ROW] {
-    from_fn(|lane| words.get(start + lane).copied().unwrap_or(0))
-}
-
-#[cold]
-#[inline(never)]
-fn store_part(words: &mut [u32], start: usize, row: [u32; ROW]) {
-    words.iter_mut().skip(start).zip(row).for_each(|(word, new)| *word = new);
 }
 
 impl StencilTest {

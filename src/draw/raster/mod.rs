@@ -5,17 +5,21 @@
 
 mod assembly;
 mod band;
+mod bins;
 mod blend;
 mod capture;
 mod clip;
+mod columns;
 mod coverage;
 mod depth_stencil;
 mod fragment;
 mod geometry;
 mod interpolation;
+mod lanes;
 mod shading;
 pub(super) mod simd;
 mod surface;
+mod triangle;
 mod vertex;
 
 use rayon::prelude::*;
@@ -68,7 +72,7 @@ pub fn render(target: RenderTarget, commands: &[Command]) -> Result<Rendered, Fa
     assembly::for_each_batch(commands, |chunks| {
         let batch = Batch::new(commands, chunks, &layout)?;
         let bands = surfaces.par_iter_mut().enumerate();
-        bands.try_for_each_init(Painter::default, |painter, (band, surface)| painter.paint(&batch, band, surface))
+        bands.try_for_each(|(band, surface)| Painter::paint(&batch, band, surface))
     })?;
     Ok(Rendered { any_passed: surfaces.iter().any(|surface| surface.any_passed) })
 }
@@ -96,19 +100,19 @@ pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -
     assembly::for_each_batch(commands, |chunks| {
         let batch = Batch::new(commands, chunks, &layout)?;
         let bands = out.par_rchunks_mut(BAND_ROWS * size.width as usize).enumerate();
-        bands.try_for_each_init(<(Painter, [Vec<u32>; 3])>::default, |(painter, planes), (band, out)| {
-            out.fill(blank[0].to_le_bytes());
+        bands.try_for_each_init(<[Vec<u32>; 3]>::default, |planes, (band, out)| {
+            fill(out, blank[0].to_le_bytes());
             let Some([left, right]) = batch.columns(band) else { return Ok(()) };
             // Only the columns that something touches are held, widened to whole strips.
-            let left = left - left % simd::WIDTH as i32;
-            let width = ((right - left) as usize).next_multiple_of(simd::WIDTH) as i32;
+            let left = left - left % coverage::ROW as i32;
+            let width = ((right - left) as usize).next_multiple_of(coverage::ROW) as i32;
             let row_words = width as usize * samples;
             for ((plane, word), is_present) in planes.iter_mut().zip(blank).zip([true, depth, stencil]) {
-                plane.clear();
-                plane.resize(usize::from(is_present) * row_words * BAND_ROWS, word);
+                plane.resize(usize::from(is_present) * row_words * BAND_ROWS, 0);
+                fill(bytemuck::cast_slice_mut(plane), word.to_ne_bytes());
             }
             let rect = Rect::new(left, (band * BAND_ROWS) as i32, width, BAND_ROWS as i32);
-            painter.paint(
+            Painter::paint(
                 &batch,
                 band,
                 &mut Surface::in_words(rect, &layout, planes.each_mut().map(Vec::as_mut_slice)),
@@ -120,6 +124,17 @@ pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -
             Ok(())
         })
     })
+}
+
+fn fill(words: &mut [[u8; 4]], word: [u8; 4]) {
+    // Filling bytes is faster, since the old ones are not fetched.
+    if word == [word[0]; 4] {
+        return words.as_flattened_mut().fill(word[0]);
+    }
+    simd::run(
+        #[inline(always)]
+        || words.fill(word),
+    );
 }
 
 fn render_through_textures(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -> Result<(), Fault> {
@@ -147,15 +162,17 @@ struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     fn new(commands: &'a [Command], chunks: &[Chunk], layout: &'a Layout) -> Result<Self, Fault> {
-        let build = |scratch: &mut _, chunk| Geometry::build(commands, chunk, layout, scratch);
-        let geometry = chunks.par_iter().map_init(Default::default, build).collect::<Result<_, _>>()?;
+        let geometry =
+            chunks.par_iter().map(|chunk| Geometry::build(commands, chunk, layout)).collect::<Result<_, _>>()?;
         Ok(Self { layout, stages: Stages::new(commands, assembly::commands_in(chunks), layout), geometry })
     }
 
     /// The first column that anything in the band touches, and the one past the last.
     fn columns(&self, band: usize) -> Option<[i32; 2]> {
-        let bins = self.geometry.iter().map(|geometry| &geometry.bins[band]).filter(|bin| !bin.items.is_empty());
-        bins.map(|bin| bin.columns).reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])
+        self.geometry
+            .iter()
+            .filter_map(|geometry| geometry.bins.columns(band))
+            .reduce(|[a, b], [c, d]| [a.min(c), b.max(d)])
     }
 }
 

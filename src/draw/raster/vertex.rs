@@ -4,6 +4,9 @@ use glam::Vec4;
 
 use super::Each;
 use super::assembly::Piece;
+use super::clip::Projection;
+use super::columns::{Block, Columns};
+use super::simd::{self, WIDEST};
 use crate::Result;
 use crate::draw::kernels::{Accesses, Textures, with_workspace};
 use crate::draw::program::rows;
@@ -19,7 +22,9 @@ const RECENT: usize = 4096;
 pub struct Vertices {
     /// For each corner of each primitive, its vertex here.
     pub corners: Vec<u32>,
-    pub positions: Vec<Vec4>,
+    /// In clip space, with the planes that each is outside of.
+    pub positions: Vec<Block>,
+    pub outside: Vec<u8>,
     pub point_sizes: Vec<f32>,
     /// Each vertex's index and instance.
     names: Vec<[u32; 2]>,
@@ -30,32 +35,50 @@ pub struct Vertices {
 }
 
 impl Vertices {
-    /// Adds each vertex's varyings to `varyings`.
-    pub fn shade(&mut self, draw: &Draw, pieces: &[Piece], varyings: &mut Vec<f32>) -> Result<(), Fault> {
+    /// Adds the vertices to `blocks`, as [`Geometry`](super::geometry::Geometry) holds them.
+    pub fn shade(
+        &mut self,
+        draw: &Draw,
+        pieces: &[Piece],
+        projection: &Projection,
+        blocks: &mut Vec<Block>,
+    ) -> Result<(), Fault> {
         self.gather(draw, pieces);
-        let program = &draw.program;
+        let (Self { positions, outside, point_sizes, names, inputs, outputs, .. }, program) = (self, &draw.program);
         let kernel = bind(draw, |accesses| program.vertex_kernel(accesses))?;
-        let stride = program.varyings.all;
-        grow(&mut self.inputs, rows::FIRST_ATTRIBUTE + 4 * program.attributes().len());
-        grow(&mut self.outputs, rows::FIRST_VARYING + stride);
-        self.positions.clear();
-        self.point_sizes.clear();
-        varyings.reserve(stride * self.names.len());
-        for names in self.names.chunks(LANES) {
-            run(draw, &kernel, names, &mut self.inputs, &mut self.outputs)?;
-            let (fixed, own) = self.outputs.split_at(rows::FIRST_VARYING);
-            let float = |row: usize, lane: usize| f32::from_bits(fixed[row].0[lane]);
-            let lanes = 0..names.len();
-            self.positions
-                .extend(lanes.clone().map(|lane| Vec4::from_array([0, 1, 2, 3].each(|row| float(row, lane)))));
-            self.point_sizes.extend(lanes.clone().map(|lane| float(rows::POINT_SIZE, lane)));
-            let first = varyings.len();
-            varyings.resize(first + stride * names.len(), 0.0);
-            for (word, row) in own[..stride].iter().enumerate() {
-                let places = varyings[first + word..].iter_mut().step_by(stride);
-                places.zip(&row.0).for_each(|(place, &bits)| *place = f32::from_bits(bits));
-            }
+        let stride = program.varyings.blocks();
+        grow(inputs, rows::FIRST_ATTRIBUTE + 4 * program.attributes().len());
+        grow(outputs, rows::FIRST_VARYING + 4 * (stride - 1));
+        positions.clear();
+        outside.clear();
+        point_sizes.clear();
+        blocks.reserve(stride * names.len().next_multiple_of(WIDEST));
+        for names in names.chunks(LANES) {
+            run(draw, &kernel, names, inputs, outputs)?;
+            point_sizes.extend_from_slice(bytemuck::cast_slice(&outputs[rows::POINT_SIZE].0[..names.len()]));
+            simd::run(
+                #[inline(always)]
+                || {
+                    for part in 0..names.len().div_ceil(WIDEST) {
+                        let (clip, mut planes) = (Columns::of_rows(outputs, part), [0; WIDEST]);
+                        for (lane, planes) in planes.iter_mut().enumerate() {
+                            *planes = projection.outside(Vec4::from_array(clip.get(lane)));
+                        }
+                        positions.extend_from_slice(&clip.blocks());
+                        outside.extend_from_slice(&planes);
+                        let corners = Columns::<4>::of(
+                            #[inline(always)]
+                            |lane| projection.corner(Vec4::from_array(clip.get(lane))),
+                        );
+                        blocks.extend_from_slice(&corners.blocks());
+                        for varyings in outputs[rows::FIRST_VARYING..].chunks(4).take(stride - 1) {
+                            blocks.extend_from_slice(&Columns::of_rows(varyings, part).blocks());
+                        }
+                    }
+                },
+            );
         }
+        outside.truncate(names.len());
         Ok(())
     }
 
@@ -179,11 +202,19 @@ impl AttributeArray {
 
     fn fetch_as<const BYTES: usize>(&self, names: &[[u32; 2]], rows: &mut [Row], word: impl Fn([u8; BYTES]) -> u32) {
         let buffer = self.buffer.get(self.offset..).unwrap_or_default();
-        for (lane, &[index, instance]) in names.iter().enumerate().take(LANES) {
+        let block = |[index, instance]: [u32; 2]| {
             let element = instance.checked_div(self.divisor).unwrap_or(index) as usize;
             let components = buffer.get(element.saturating_mul(self.stride)..).unwrap_or_default().as_chunks().0;
-            for (component, row) in rows.iter_mut().enumerate() {
-                row.0[lane] = components.get(component).map_or(0, |&bytes| word(bytes));
+            match components.first_chunk::<4>() {
+                Some(whole) => whole.each(&word),
+                None => [0, 1, 2, 3].map(|component| components.get(component).map_or(0, |&bytes| word(bytes))),
+            }
+        };
+        for (part, names) in names.chunks(WIDEST).enumerate() {
+            let mut blocks = [[0; 4]; WIDEST];
+            blocks.iter_mut().zip(names).for_each(|(words, &name)| *words = block(name));
+            for (row, words) in rows.iter_mut().zip(Columns::gather(|lane| blocks[lane]).0) {
+                row.0.as_chunks_mut().0[part] = words;
             }
         }
     }

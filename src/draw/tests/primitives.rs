@@ -5,6 +5,7 @@ use std::sync::Arc;
 use crate::draw::{Attribute, AttributeArray, Component, Draw, Factor, Indices, Reading, Rect, State, Topology};
 use crate::frame::Size;
 
+use crate::draw::raster::simd::MOST_LANES;
 use crate::draw::tests::scene::{blending, draw, picture, program, reds, sheet};
 
 fn adding(size: Size) -> State {
@@ -203,7 +204,7 @@ fn a_draw_larger_than_a_batch_is_drawn_whole_and_in_order() {
 }
 
 #[test]
-fn portable_vectors_draw_the_same_bits_as_the_widest() {
+fn narrow_vectors_draw_the_same_bits_as_the_widest() {
     let mut random = fastrand::Rng::with_seed(5);
     let mut between = |low: f32, high: f32| low + (high - low) * random.f32();
     let mut positions = Vec::new();
@@ -218,12 +219,12 @@ fn portable_vectors_draw_the_same_bits_as_the_widest() {
     let program = program("varying vec3 v;", "v = position.xyw;", "color = fract(99. * vec4(v, gl_FragCoord.z));");
     let depth = Some(crate::draw::DepthTest { compare: crate::draw::Compare::Less, write: true });
     let scene = draw(&program, State { depth, ..State::new(size) }, Topology::Triangles, &positions);
-    let portable =
-        rayon::ThreadPoolBuilder::new().start_handler(|_| crate::draw::raster::simd::FORCES_PORTABLE.set(true));
-    let portable = portable.build().unwrap();
     for antialias in [false, true] {
         let widest = picture(size, antialias, [scene.clone()]);
         assert!(widest.iter().filter(|&&pixel| pixel != [0; 4]).count() > size.area() / 2);
-        assert!(portable.install(|| picture(size, antialias, [scene.clone()])) == widest);
+        for lanes in [4, 8] {
+            let narrow = rayon::ThreadPoolBuilder::new().start_handler(move |_| MOST_LANES.set(lanes)).build().unwrap();
+            assert!(narrow.install(|| picture(size, antialias, [scene.clone()])) == widest, "{lanes} lanes");
+        }
     }
 }
