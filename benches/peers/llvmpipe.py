@@ -152,12 +152,14 @@ def blank(name: str, width: int, height: int) -> Texture:
     )
 
 
-def frames(scene: Scene, width: int, height: int, shown: Iterable[int], rate: int = RATE) -> Iterator[Pixels]:
-    """Runs every step in turn, and reads back those that are shown."""
+def frames(
+    scene: Scene, width: int, height: int, shown: Iterable[int], rate: int = RATE, first: int = 0
+) -> Iterator[Pixels]:
+    """Runs every step from `first` in turn, and reads back those that are shown."""
     kinds = {channel["source"]: channel["kind"] for plan in scene["passes"] for channel in plan["channels"]}
     textures = {key: Texture(kinds[key], texels, GL.GL_RGBA8) for key, texels in scene["images"].items()}
     textures |= {plan["name"]: blank(plan["name"], width, height) for plan in scene["passes"]}
-    pixels, done = np.empty((height, width, 4), np.uint8), 0
+    pixels, done = np.empty((height, width, 4), np.uint8), first
     runners = [Runner(plan, textures, blank(plan["name"], width, height)) for plan in scene["passes"]]
     for last in shown:
         for step in range(done, last + 1):
