@@ -64,6 +64,7 @@ impl Columns<4> {
     #[inline(always)]
     pub fn gather(block: impl Fn(usize) -> Block) -> Self {
         let mut rows = [[[0; 4]; 4]; 4];
+        #[expect(clippy::needless_range_loop, reason = "it indexes within the rows")]
         for quad in 0..4 {
             let blocks = [block(4 * quad), block(4 * quad + 1), block(4 * quad + 2), block(4 * quad + 3)];
             [rows[0][quad], rows[1][quad], rows[2][quad], rows[3][quad]] = transposed(blocks);

@@ -81,6 +81,28 @@ fn an_edge_through_a_pixel_covers_its_share_of_four_samples() {
 }
 
 #[test]
+fn a_long_edge_is_exact_all_the_way_across_a_wide_picture() {
+    let (size, program) = (Size::new(4096, 16), program("", "", "color = vec4(1);"));
+    // Its top is the line y = x / 256, on which no pixel's centre lies.
+    let corners = [at(size, -2048.0, -8.0), at(size, 16_384.0, -2048.0), at(size, 16_384.0, 64.0)];
+    let below = (0..16).rev().flat_map(|y| (0..4096).map(move |x| if x >= 256 * y + 128 { 255 } else { 0 }));
+    assert!(reds(size, [draw(&program, State::new(size), Topology::Triangles, &corners)]).into_iter().eq(below));
+}
+
+#[test]
+fn layers_that_share_a_kernels_lanes_are_blended_in_order() {
+    let size = Size::new(2, 1);
+    let program = program("flat varying float red;", "red = position.z;", "color = vec4(red, 0, 0, .5);");
+    let state = State { blend: blending(Factor::SourceAlpha, Factor::OneMinusSourceAlpha), ..State::new(size) };
+    let layers = [0.8, 0.0, 0.4].map(|red| [[-1.0, -1.0, red, 1.0], [3.0, -1.0, red, 1.0], [-1.0, 3.0, red, 1.0]]);
+    for antialias in [false, true] {
+        let shown = picture(size, antialias, [draw(&program, state, Topology::Triangles, layers.as_flattened())]);
+        // 102, then 51, then 76.5.
+        assert!(shown.iter().all(|pixel| (76..=77).contains(&pixel[0])), "{shown:?}");
+    }
+}
+
+#[test]
 fn a_floor_that_runs_behind_the_eye_is_clipped_and_in_perspective() {
     let size = Size::new(2, 16);
     // One below the eye, with the near plane at 1.5: the row at height -h shows the floor at distance 1 / h.
