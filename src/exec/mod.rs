@@ -12,6 +12,8 @@ mod tape;
 #[cfg(test)]
 mod tests;
 
+use std::sync::atomic::{AtomicU64, Ordering};
+
 use bytemuck::{Pod, Zeroable};
 
 use crate::ir::{self, Optimized, Processor, Program, SampleExpander, SourceLine};
@@ -50,19 +52,26 @@ pub struct Runaway {
 
 /// A thread's scratch memory, for any kernel.
 #[derive(Default)]
-pub struct Workspace(Vec<Row>);
+pub struct Workspace {
+    rows: Vec<Row>,
+    /// The kernel that last ran here to its end.
+    tenant: Option<u64>,
+}
 
 impl Workspace {
     fn words(&mut self, count: usize) -> &mut [u32] {
         let rows = count.div_ceil(LANES);
-        if self.0.len() < rows {
-            self.0.resize(rows, Row::ZERO);
+        if self.rows.len() < rows {
+            self.rows.resize(rows, Row::ZERO);
         }
-        bytemuck::cast_slice_mut(&mut self.0)
+        bytemuck::cast_slice_mut(&mut self.rows)
     }
 }
 
 pub struct Kernel {
+    id: u64,
+    /// They must be zero when it first runs in a workspace.
+    has_variables: bool,
     setup: Setup,
     summary: Summary,
     code: Code,
@@ -94,7 +103,9 @@ impl Kernel {
     /// It needs a deep stack.
     fn of(program: &Optimized, layout: Layout, engine: Engine) -> Result<Self> {
         let (mut tape, setup) = tape::write(program, layout)?;
-        Ok(Self { code: Code::of(&mut tape, engine)?, setup, summary: tape.summary })
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        let (id, has_variables) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), tape.memory_rows > 0);
+        Ok(Self { id, has_variables, code: Code::of(&mut tape, engine)?, setup, summary: tape.summary })
     }
 
     /// Whether anything that the outputs depend on reads this input.
@@ -160,6 +171,9 @@ impl Bound<'_> {
         let summary = &self.kernel.summary;
         assert!(inputs.iter().zip(summary.input_rows).all(|(bank, rows)| bank.len() >= rows));
         assert!(outputs.len() >= summary.output_rows && lanes <= LANES);
+        if workspace.tenant.take() != Some(self.kernel.id) && self.kernel.has_variables {
+            workspace.rows.clear();
+        }
         let has_ended = match &self.kernel.code {
             Code::Interpreted(interpreter) => interpreter.run(self, workspace, inputs, outputs),
             // SAFETY: `bind` made the words for this kernel, and borrows the memories whose addresses they hold.
@@ -167,6 +181,7 @@ impl Bound<'_> {
             Code::Native(native) => unsafe { native.run(self.words(), workspace, inputs, outputs, lanes) },
         };
         if has_ended {
+            workspace.tenant = Some(self.kernel.id);
             return Ok(());
         }
         // Both engines count each loop's rounds at the start of the workspace.

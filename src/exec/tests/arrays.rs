@@ -5,8 +5,10 @@ use std::fmt::Write;
 use fastrand::Rng;
 
 use crate::exec::tape::{Instruction, Rows};
-use crate::exec::tests::harness::{Words, run};
+use crate::exec::tests::harness::{Words, engines, program, run};
 use crate::exec::tests::optimizations::tape_of;
+use crate::exec::{Kernel, LANES, Row, Workspace};
+use crate::ir::no_samplers;
 
 /// `A` is too long to be promoted or unrolled, so each store on the tape is one of the program's, a copy or a clear.
 const PRELUDE: &str = "#define A uint[300]\n#define FILL(a, word) for (int i = 0; i < 300; i++) a[i] = word\n\
@@ -122,6 +124,33 @@ fn an_array_that_is_filled_first_is_not_cleared() {
     assert_eq!(stores_and_answers("", from_itself), (2, [1, 4, 9]));
     let one_member = "Pair p[300]; for (int i = 0; i < 300; i++) p[i].used = n * uint(i); return p[n].used;";
     assert_eq!(stores_and_answers("struct Pair { uint unused, used; };", one_member), (1, [1, 4, 9]));
+}
+
+#[test]
+fn a_long_array_is_cleared_only_as_far_as_it_was_written() {
+    // Clearing all of it in each round would use up the pixel's budget.
+    let body = "uint sum; for (uint k; k < 10000u; k++) { uint a[16000]; uint top = (n + k) & 31u;
+        a[top] = 1u; sum += a[top] + a[(top + 31u) & 31u] + a[15999]; a[15999] = 5u; } return sum + n;";
+    assert_eq!(stores_and_answers("", body).1, [10_001, 10_002, 10_003]);
+}
+
+#[test]
+fn an_array_starts_as_zeros_whatever_ran_before() {
+    let kernel = |body: &str, engine| {
+        let code = format!("{PRELUDE}uvec4 run(uvec4 g) {{ A a; {body} return uvec4(a[g.y]); }}");
+        Kernel::compile(&program(&code), &no_samplers, engine).unwrap()
+    };
+    for engine in engines() {
+        let [fills, marks] = ["FILL(a, 7u);", "a[g.x] = 3u;"].map(|body| kernel(body, engine));
+        let (mut workspace, mut outputs) = (Workspace::default(), [Row::ZERO; 4]);
+        for (kernel, [x, y], expected) in
+            [(&marks, [9, 9], 3), (&fills, [0, 200], 7), (&marks, [299, 200], 0), (&marks, [0, 299], 0)]
+        {
+            let inputs = [x, y, 0, 0].map(|word| Row([word; LANES]));
+            kernel.bind(&[], &[]).run(&mut workspace, &inputs, &mut outputs, LANES).unwrap();
+            assert_eq!(outputs[0], Row([expected; LANES]), "{engine:?} at {x}, {y}");
+        }
+    }
 }
 
 #[test]

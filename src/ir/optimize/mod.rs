@@ -10,6 +10,7 @@ mod clears;
 mod dead;
 mod flatten;
 mod inline;
+mod marks;
 mod mem2reg;
 pub mod reuse;
 mod rewrite;
@@ -37,8 +38,8 @@ pub enum Processor<'a> {
     Gpu,
 }
 
-/// A valid program that stores to each variable before it loads from it. Only [`optimize`] makes one, so the back ends
-/// check nothing again.
+/// A valid program that stores to each variable before it loads from it. For the CPU, it may instead count on a variable
+/// being zero at the start, and then leaves it so. Only [`optimize`] makes one, so the back ends check nothing again.
 pub struct Optimized(Program);
 
 impl std::ops::Deref for Optimized {
@@ -61,7 +62,10 @@ pub fn optimize(program: &Program, target: Processor<'_>) -> Result<Optimized> {
         };
         let mut inlined = step(program, Pass::Inline);
         clears::remove_unseen(&mut inlined);
-        let unrolled = step(&inlined, Pass::Unroll);
+        let mut unrolled = step(&inlined, Pass::Unroll);
+        if let Processor::Cpu(_) = target {
+            marks::add(&mut unrolled);
+        }
         Ok(Optimized(step(&unrolled, Pass::Finish(target))))
     })
 }
