@@ -15,6 +15,8 @@ Pixels = NDArray[np.uint8]
 PASSES = {257: "A", 258: "B", 259: "C", 260: "D", 41: "cube"}
 SAMPLERS = {"cubemap": "samplerCube", "volume": "sampler3D"}
 NOISE_IDS = {15: 64, 16: 64, 17: 256, 30: 256}
+# How the names of the site's textures of one channel begin: three noises, the Bayer matrix and the pebbles.
+GREY = ("0c7bf5fe", "0a405623", "27012b4e", "85a6d686", "ad56fba9")
 BOOK_IMAGE = "book.png"
 
 VERTEX = """#version 300 es
@@ -64,6 +66,12 @@ class Scene(TypedDict):
     images: dict[str, Pixels]  # layer, row, column, RGBA
 
 
+def as_read(texels: Pixels, path: Path) -> Pixels:
+    if path.name.startswith(GREY):
+        texels[..., 1:] = 0, 0, 255
+    return texels
+
+
 def stand_in(entry: dict[str, Any], assets: Path) -> Pixels:
     """Writes the file that fragreel will find, and returns the texels that it holds."""
     path = assets / Path(entry["src"]).name
@@ -71,7 +79,7 @@ def stand_in(entry: dict[str, Any], assets: Path) -> Pixels:
     if entry["ctype"] == "volume":
         volume = random.integers(0, 256, (32, 32, 32, 4), np.uint8)
         path.write_bytes(b"BIN\0" + struct.pack("<IIIBBH", 32, 32, 32, 4, 0, 0) + volume.tobytes())
-        return volume
+        return as_read(volume, path)
     layers = []
     for face in range(6 if entry["ctype"] == "cubemap" else 1):
         if side := NOISE_IDS.get(entry["id"]):
@@ -84,7 +92,7 @@ def stand_in(entry: dict[str, Any], assets: Path) -> Pixels:
         if not file.exists():
             image.save(file, "PNG")
         layers.append(np.asarray(image)[:: -1 if entry["sampler"]["vflip"] == "true" else 1])
-    return np.stack(layers)
+    return as_read(np.stack(layers), path)
 
 
 def wrap(code: str, call: str = FLAT_CALL) -> str:
