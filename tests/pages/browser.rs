@@ -143,3 +143,18 @@ fn a_page_may_redeclare_and_patch_the_built_in_objects() {
     assert_eq!(rgb(&picture(html, ""), 8, 8), GREEN);
     assert_eq!(logged(html, ""), "true true true");
 }
+
+#[test]
+fn typed_arrays_are_made_from_plain_ones_as_the_language_says() {
+    let script = "class Vector extends Float32Array {}
+        const odd = Object.assign([1, 2], { *[Symbol.iterator]() { yield 7; } });
+        const thrown = (act) => { try { act(); } catch (error) { return error.name; } };
+        const floats = new Float32Array([0.5, '2', , { valueOf: () => 4 }]), vector = new Vector([1, 2, 3]);
+        console.log([
+          floats, new Uint8Array([-1, 257, 1.9]), new Uint16Array(odd), new Uint32Array(new ArrayBuffer(16), 4, 2).length,
+          vector.map((x) => 2 * x) instanceof Vector, floats.slice(3).constructor === Float32Array, Float32Array.from([3]),
+          Float32Array.BYTES_PER_ELEMENT, Float32Array.name, thrown(() => Float32Array([])), thrown(() => new Uint8Array([1n])),
+        ].join(' '));
+        paint('red');";
+    assert_eq!(logged(&flat(script), ""), "0.5,2,NaN,4 255,1,1 7 2 true true 3 4 Float32Array TypeError TypeError");
+}

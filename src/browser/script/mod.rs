@@ -1,5 +1,6 @@
 //! The script engine, with the platform's JavaScript running in it. No type of the engine's leaves this module.
 
+mod arrays;
 mod call;
 mod common_js;
 mod exceptions;
@@ -123,6 +124,7 @@ pub fn run(tab: &Rc<Tab>, drive: impl FnOnce(&Engine<'_>)) -> Result<()> {
         _ = ctx.store_userdata(realms);
         let engine = Engine { ctx, tab: tab.clone(), rejections };
         let start = || -> Outcome<()> {
+            arrays::install(&page_realm(&engine.ctx))?;
             math::install(&page_realm(&engine.ctx), tab)?;
             exceptions::install(&page_realm(&engine.ctx), &engine.ctx, tab)?;
             services::install(&engine.ctx, tab)?;
