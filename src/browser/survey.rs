@@ -236,7 +236,9 @@ impl<'a> Run<'a, '_> {
                 let names = printable(&names.join(", "));
                 return Err(Error::usage(format!("--canvas {wanted} is none of the page's canvases: {names}")));
             }
-            _ if contexts == 0 => never("no script calls getContext on its canvas"),
+            _ if contexts == 0 => {
+                never(&format!("no script calls getContext on its canvas in {} s", PATIENCE.seconds()))
+            }
             _ => never(&format!("nothing is drawn on its canvas in {} s", PATIENCE.seconds())),
         };
         let error = with_log(error).because(Cause::NothingDrawn);

@@ -87,7 +87,11 @@ impl Tab {
             (Err(Refusal::Remote(_)), Purpose::Style) => {}
             (Err(Refusal::Remote(error) | Refusal::Missing(error)), _) => {
                 if purpose == Purpose::Script {
-                    self.missing_script.borrow_mut().get_or_insert_with(|| error.clone());
+                    // A library is a likelier source of a name than an advertisement or a counter is.
+                    let is_library = |error: &Error| error.to_string().contains("--download");
+                    let mut blamed = self.missing_script.borrow_mut();
+                    blamed.take_if(|blamed| is_library(&error) && !is_library(blamed));
+                    blamed.get_or_insert_with(|| error.clone());
                 }
                 if purpose == Purpose::Style { warn(&self.visit, &error) } else { self.report(error) }
             }

@@ -91,7 +91,11 @@ impl Local {
         self.files.admit(&reached).map_err(Refusal::Forbidden)?;
         if !self.files.exists(&reached) {
             let why = if path.exists() { "is not a file" } else { "does not exist" };
-            return Err(Refusal::Missing(Error::failed(format!("the page needs {name}, which {why}"))));
+            let error = Error::failed(format!("the page needs {name}, which {why}"));
+            let hint = shown
+                .starts_with('/')
+                .then(|| format!("it asks for {shown}: if its site begins in a folder above, pass that as --root"));
+            return Err(Refusal::Missing(hint.into_iter().fold(error, Error::hint)));
         }
         Ok(Resource { name, bytes: self.files.read(&reached).map_err(Refusal::Forbidden)? })
     }
