@@ -44,7 +44,7 @@ impl<T> Clone for Deferred<T> {
     }
 }
 
-impl<T: Clone> Deferred<T> {
+impl<T> Deferred<T> {
     /// `backlog` covers `work` and all that it depends on.
     pub fn new(backlog: Backlog, work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<Self> {
         let value = LazyLock::new(Box::new(work) as Work<T>);
@@ -55,15 +55,18 @@ impl<T: Clone> Deferred<T> {
         Ok(deferred)
     }
 
-    pub fn get(&self) -> Result<T> {
-        let value = (*self.0.value).clone();
+    pub fn get(&self) -> Result<&T> {
+        let value = self.0.value.as_ref().map_err(Clone::clone);
         self.0.is_done.store(true, Relaxed);
         value
     }
 
     /// Lets go of the value, so that the last to want it can change it without a copy.
-    pub fn into_value(self) -> Result<T> {
-        self.get()
+    pub fn into_value(self) -> Result<T>
+    where
+        T: Clone,
+    {
+        self.get().cloned()
     }
 
     pub fn is_done(&self) -> bool {

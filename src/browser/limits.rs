@@ -50,6 +50,10 @@ impl Watch {
         (time.seconds(), began.elapsed())
     }
 
+    pub fn time(&self) -> Millis {
+        self.instant.lock().expect("no panic while timing").0
+    }
+
     /// How long past the limit it is.
     pub fn overtime(&self) -> f64 {
         self.progress().1.as_secs_f64() - self.seconds

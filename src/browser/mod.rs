@@ -11,6 +11,7 @@ mod canvas2d;
 mod deferred;
 mod dom;
 mod entry;
+mod identity;
 mod input;
 mod journal;
 mod library;
@@ -40,6 +41,7 @@ pub use setup::{Click, ClickTarget, Field, Key, Mapping, Setup};
 
 use self::input::Button;
 use self::player::Player;
+use self::scene::Easel;
 use self::site::Site;
 use self::survey::{Sighting, Survey};
 use self::time::Millis;
@@ -98,6 +100,7 @@ pub struct Page {
     pub sighting: Sighting,
     viewing: Viewing,
     player: Player,
+    easel: Easel,
     /// Of the pictures that it gives now.
     shown_size: Size,
     /// Whether the gradients and images behind its canvas are painted.
@@ -185,6 +188,7 @@ impl Page {
             sighting,
             viewing,
             player,
+            easel: Easel::default(),
             shown_size: size,
             shows_backdrop: true,
             is_blank: true,
@@ -237,7 +241,7 @@ impl Page {
         /// Enough that the next frame's scripts have run by the time that this one is shaded.
         const FRAMES_AHEAD: f64 = 2.0;
         let (time, ahead) = (Millis::from_seconds(moment.time), Millis::from_seconds(FRAMES_AHEAD / moment.fps));
-        self.player.advance(time, ahead)?.paint(self.shown_size, self.shows_backdrop, out)?;
+        self.easel.paint(&self.player.advance(time, ahead)?, self.shown_size, self.shows_backdrop, out)?;
         self.is_blank = self.is_blank && out.iter().all(|pixel| *pixel == out[0]);
         if self.visit.setup.shows_input {
             input::show(&self.visit.setup, moment.time, self.shown_size, out);

@@ -5,7 +5,8 @@ use std::sync::Arc;
 use serde::Deserialize;
 use tiny_skia::FilterQuality;
 
-use super::surface::{Picture, paint_at};
+use super::identity::Identity;
+use super::surface::{Picture, are_opaque, paint_at};
 use crate::Result;
 use crate::frame::{Rgba8, Size, premultiply, zeroed};
 
@@ -41,9 +42,30 @@ pub struct Layer {
 #[derive(Clone, Default)]
 pub struct Scene(pub Vec<Layer>);
 
+/// Paints one scene after another, and does not shade one again that stays as it is.
+#[derive(Default)]
+pub struct Easel {
+    last: Option<(Size, bool, Vec<(Identity, Placement)>)>,
+    /// Kept only once it has been asked for twice, so that a page that moves copies nothing.
+    pixels: Vec<Rgba8>,
+}
+
+impl Easel {
+    pub fn paint(&mut self, scene: &Scene, size: Size, with_backdrop: bool, out: &mut [Rgba8]) -> Result<()> {
+        let layers = scene.0.iter().map(|layer| (layer.picture.identity(), layer.placement)).collect();
+        let is_repeat = self.last.replace((size, with_backdrop, layers)) == self.last;
+        if is_repeat && !self.pixels.is_empty() {
+            return Ok(out.copy_from_slice(&self.pixels));
+        }
+        self.pixels.clear();
+        scene.paint(size, with_backdrop, out)?;
+        Ok(self.pixels.extend_from_slice(if is_repeat { out } else { &[] }))
+    }
+}
+
 impl Scene {
     /// From the top down, so that what an opaque canvas hides is never shaded.
-    pub fn paint(&self, size: Size, with_backdrop: bool, out: &mut [Rgba8]) -> Result<()> {
+    fn paint(&self, size: Size, with_backdrop: bool, out: &mut [Rgba8]) -> Result<()> {
         let mut layers = self.0.iter().rev().filter(|layer| with_backdrop || !layer.placement.backdrop).peekable();
         let is_plain = |layer: &&Layer| Placement { pixelated: false, ..layer.placement } == Placement::default();
         match layers.next_if(is_plain) {
@@ -51,7 +73,7 @@ impl Scene {
             None => out.fill([0; 4]),
         }
         for layer in layers {
-            if out.iter().all(|pixel| pixel[3] == u8::MAX) {
+            if are_opaque(out) {
                 break;
             }
             layer.paint_under(size, out)?;

@@ -14,6 +14,14 @@ impl Millis {
         Self(seconds * 1000.0)
     }
 
+    /// Of the first animation frame that is not earlier.
+    pub fn next_frame(self) -> Self {
+        const FRAMES_A_SECOND: f64 = 60.0;
+        /// A frame's own time is rounded.
+        const SLACK: f64 = 1e-6;
+        Self((self.seconds() * FRAMES_A_SECOND - SLACK).ceil() * 1000.0 / FRAMES_A_SECOND)
+    }
+
     pub fn seconds(self) -> f64 {
         self.0 / 1000.0
     }

@@ -214,3 +214,51 @@ fn a_canvas_with_no_context_is_drawn_as_nothing() {
         [BLACK, WHITE]
     );
 }
+
+/// The expected colours are Chromium's.
+#[test]
+fn a_faint_rectangle_laid_sixty_times_piles_up_as_in_a_browser() {
+    let cases = [
+        ("source-over", "rgba(240, 0, 100, 0.01)", [138, 103, 43]),
+        ("difference", "rgba(240, 0, 100, 0.01)", [103, 200, 22]),
+        ("source-over", "color(srgb 0.941 0 0.392 / 0.01)", [92, 103, 43]),
+        ("difference", "oklch(0.6 0.15 30 / 0.01)", [64, 140, 22]),
+    ];
+    for ((mode, color, expected), side) in cases.into_iter().flat_map(|case| [(case, 16), (case, 8)]) {
+        let script = format!(
+            "paint('rgb(20, 200, 20)'); g.globalCompositeOperation = '{mode}'; g.fillStyle = '{color}';
+            for (let count = 0; count < 60; count++) g.fillRect(0, 0, {side}, {side});"
+        );
+        assert_eq!(colors(&script, [(1, 1)]), [expected], "{mode} {color} {side}");
+    }
+}
+
+#[test]
+fn a_hue_taken_from_the_date_keeps_its_degrees() {
+    for hue in ["173568960040", "-173568959960deg"] {
+        assert_eq!(colors(&format!("paint('hsl({hue} 70% 60%)');"), [(1, 1)]), [[0xe0, 0xb1, 0x52]], "{hue}");
+    }
+}
+
+#[test]
+fn dodging_and_burning_divide_exactly_and_keep_to_the_clip() {
+    for (mode, expected) in [("color-dodge", [125, 255, 0]), ("color-burn", [0, 186, 0])] {
+        let script = format!(
+            "paint('rgb(100, 200, 0)'); g.rect(0, 0, 8, 16); g.clip();
+            g.globalCompositeOperation = '{mode}'; paint('rgb(51, 204, 255)');"
+        );
+        assert_eq!(colors(&script, [(1, 1), (12, 1)]), [expected, [100, 200, 0]], "{mode}");
+    }
+}
+
+#[test]
+fn another_canvas_is_drawn_as_it_was_then_and_hides_only_what_it_covers() {
+    let other = "const other = new OffscreenCanvas(16, 16), pen = other.getContext('2d'); pen.fillStyle = 'blue';";
+    for (width, right) in [(16, BLUE), (8, RED)] {
+        let script = format!(
+            "{other} pen.fillRect(0, 0, {width}, 16); paint('red'); g.drawImage(other, 0, 0);
+            pen.clearRect(0, 0, 16, 16); g.fillStyle = 'lime'; g.fillRect(0, 8, 4, 4);"
+        );
+        assert_eq!(colors(&script, [(1, 1), (12, 1), (1, 9)]), [BLUE, right, GREEN]);
+    }
+}

@@ -2,6 +2,7 @@
 
 mod objects;
 mod programs;
+mod repeats;
 mod targets;
 mod textures;
 

@@ -28,8 +28,8 @@ impl Canvas2d {
 
     pub(super) fn read_image(&mut self, call: &Call) -> Outcome {
         let (left, top, width) = (i64::from(call.int(1)), i64::from(call.int(2)), call.uint(3).max(1) as usize);
-        let bitmap = self.bitmap(&call.tab.budget)?;
-        let (pixels, size) = (bitmap.pixels(Alpha::Premultiplied), bitmap.size);
+        let bitmap = self.bitmap(call.tab)?;
+        let (pixels, size) = (bitmap.pixels(Alpha::Premultiplied)?, bitmap.size);
         let inside = |at: i64, side: u32| usize::try_from(at).ok().filter(|&at| at < side as usize);
         call.bytes(0, |out, _| {
             for (index, out) in out.as_chunks_mut().0.iter_mut().enumerate() {

@@ -1,6 +1,8 @@
 //! The 2D canvas. Calls are recorded as marks, which are painted only if a frame or the page looks at them.
 
 mod blur;
+mod color;
+mod dividing;
 mod filter;
 mod fonts;
 mod images;
@@ -23,11 +25,12 @@ use self::filter::Filter;
 use self::fonts::Fonts;
 use self::paint::{Clip, Ink, Manner, Mark};
 use self::path::{Outline, Pen, SEGMENTS};
-use self::style::Style;
+use self::style::{Brush, Style};
 use super::budget::Reservation;
 use super::deferred::{Backlog, Deferred};
+use super::identity::Identity;
 use super::script::{Call, Fault, Members, Method, Outcome, Part, Reply, modules, size_at};
-use super::surface::{Activity, Context, Picture, Surface};
+use super::surface::{Activity, Bitmap, Context, Picture, Surface};
 use super::tab::Tab;
 use crate::Result;
 use crate::error::printable;
@@ -42,7 +45,7 @@ pub struct Canvas2d {
     outline: Outline,
     fonts: Rc<RefCell<Fonts>>,
     /// What the marks lie on, unless that is blank.
-    painted: Option<Deferred<Arc<Pixmap>>>,
+    painted: Option<Painting>,
     marks: Vec<Mark>,
     mark_bytes: usize,
     memory: Reservation,
@@ -106,7 +109,7 @@ pub const PART: Part = Part {
         ("definePath", |call| Ok(define_path(&call.members(0)?)?.into())),
         ("defineGradient", |call| Ok(call.members(0)?.define_methods(style::GRADIENT_METHODS)?.into())),
         ("parseColor", |call| {
-            Ok(style::parse_color(&call.text(0)).map(|color| Reply::from_iter(color.to_rgba8().map(u32::from))).into())
+            Ok(color::parse_color(&call.text(0)).map(|color| Reply::from_iter(color.to_rgba8().map(u32::from))).into())
         }),
     ],
 };
@@ -298,15 +301,19 @@ impl Canvas2d {
 
     fn fill_rectangle(&mut self, call: &Call) -> Outcome {
         let Some(path) = rectangle(call.floats(0)) else { return Ok(().into()) };
-        let is_opaque = matches!(self.style.ink(&self.style.fill, Transform::identity()), Some(Ink::Shader(Shader::SolidColor(color))) if color.is_opaque());
-        if is_opaque
+        let Brush::Color(solid) = self.style.fill else {
+            return self.fill(path.transform(self.style.transform), FillRule::Winding);
+        };
+        let color = solid.for_rectangle(self.style.alpha);
+        if color.is_opaque()
             && self.style.blend == BlendMode::SourceOver
             && self.style.filters.is_none()
             && self.covers_all(&path)
         {
             self.erase(Activity::Drawn);
         }
-        self.fill(path.transform(self.style.transform), FillRule::Winding)
+        let shape = path.transform(self.style.transform).zip(Some(Ink::Shader(Shader::SolidColor(color))));
+        self.mark(shape, Manner::Fill(FillRule::Winding), Transform::identity(), self.style.clip.clone())
     }
 
     fn clear_rectangle(&mut self, call: &Call) -> Outcome {
@@ -343,31 +350,32 @@ impl Canvas2d {
     }
 
     /// Makes the marks so far part of what is painted.
-    fn seal(&mut self) -> Result<Deferred<Arc<Pixmap>>> {
+    fn seal(&mut self) -> Result<Painting> {
         if let Some(painted) = self.painted.as_ref().filter(|_| self.marks.is_empty()) {
             return Ok(painted.clone());
         }
         let (under, marks) = (self.painted.take(), std::mem::take(&mut self.marks));
-        let backlog =
-            under.as_ref().map(Deferred::backlog).unwrap_or_default().then(std::mem::take(&mut self.mark_bytes));
+        let images = marks.iter().filter_map(Mark::image).map(Bitmap::backlog);
+        let backlog = images.chain(under.as_ref().map(Painting::backlog)).fold(Backlog::default(), Backlog::max);
         let (size, scale, blank) = (self.surface.resolution(), self.surface.scale(), self.blank);
-        let painted = Deferred::new(backlog, move || {
-            let mut pixmap = match under {
-                Some(under) => Arc::unwrap_or_clone(under.into_value()?),
-                None => {
+        let pixmap = Deferred::new(backlog.then(std::mem::take(&mut self.mark_bytes)), move || {
+            let (mut pixmap, marks) = match (paint::last_cover(&marks, size, scale)?, under) {
+                (Some((cover, later)), _) => (cover.to_owned(), later),
+                (None, Some(under)) => (Arc::unwrap_or_clone(under.pixmap.into_value()?), &marks[..]),
+                (None, None) => {
                     let mut pixmap = IntSize::from_wh(size.width, size.height)
                         .and_then(|sides| Pixmap::from_vec(zeroed(4 * size.area()), sides))
                         .expect("the size was checked");
                     if blank.is_opaque() {
                         pixmap.fill(blank);
                     }
-                    pixmap
+                    (pixmap, &marks[..])
                 }
             };
-            paint::paint(&mut pixmap, &marks, scale);
+            paint::paint(&mut pixmap, marks, scale)?;
             Ok(Arc::new(pixmap))
         })?;
-        Ok(self.painted.insert(painted).clone())
+        Ok(self.painted.insert(Painting { size, identity: Identity::unique(), pixmap }).clone())
     }
 }
 
@@ -383,19 +391,32 @@ impl Context for Canvas2d {
     }
 
     fn picture(&mut self) -> Result<Arc<dyn Picture>> {
-        Ok(Arc::new(Painting(self.surface.resolution(), self.seal()?)))
+        Ok(Arc::new(self.seal()?))
     }
 }
 
-struct Painting(Size, Deferred<Arc<Pixmap>>);
+#[derive(Clone)]
+struct Painting {
+    size: Size,
+    identity: Identity,
+    pixmap: Deferred<Arc<Pixmap>>,
+}
 
 impl Picture for Painting {
     fn size(&self) -> Size {
-        self.0
+        self.size
+    }
+
+    fn identity(&self) -> Identity {
+        self.identity
+    }
+
+    fn backlog(&self) -> Backlog {
+        self.pixmap.backlog()
     }
 
     fn paint(&self, out: &mut [Rgba8]) -> Result<()> {
-        out.as_flattened_mut().copy_from_slice(self.1.get()?.data());
+        out.as_flattened_mut().copy_from_slice(self.pixmap.get()?.data());
         Ok(())
     }
 }

@@ -4,12 +4,15 @@ use std::sync::Arc;
 
 use glam::Vec2;
 use tiny_skia::{
-    BlendMode, FillRule, FilterQuality, IntRect, Mask, Paint, Path, PathSegment, Pattern, Pixmap, PixmapPaint, Rect,
-    Shader, SpreadMode, Stroke, Transform,
+    BlendMode, FillRule, FilterQuality, IntRect, Mask, Paint, Path, PathSegment, Pattern, Pixmap, PixmapPaint,
+    PixmapRef, Rect, Shader, SpreadMode, Stroke, Transform,
 };
 
+use super::dividing;
 use super::filter::{Filter, Shadow};
+use crate::Result;
 use crate::browser::surface::Bitmap;
+use crate::frame::Size;
 
 pub enum Ink {
     Shader(Shader<'static>),
@@ -69,11 +72,25 @@ impl Mark {
         size_of::<Self>() + size_of_val(self.path.points()) + image
     }
 
+    pub fn image(&self) -> Option<&Bitmap> {
+        if let Ink::Image { bitmap, .. } = &self.ink { Some(bitmap) } else { None }
+    }
+
+    /// The image that it lays plainly over the whole of a pixmap, pixel for pixel.
+    fn whole_image(&self, size: Size, scale: Vec2) -> Option<&Bitmap> {
+        let Ink::Image { bitmap, opacity: 1.0, transform, .. } = &self.ink else { return None };
+        let whole = Rect::from_xywh(0.0, 0.0, size.width as f32, size.height as f32)?;
+        let fits = bitmap.size == size && scale == Vec2::ONE && transform.is_identity() && self.transform.is_identity();
+        let is_plain = matches!(self.blend, BlendMode::SourceOver | BlendMode::Source)
+            && (self.clip.is_none() && self.shadow.is_none() && self.filters.is_none());
+        (fits && is_plain && self.filled_rectangle() == Some(whole)).then_some(bitmap)
+    }
+
     fn draw(&self, pixmap: &mut Pixmap, transform: Transform, blend_mode: BlendMode, mask: Option<&Mask>) {
         let shader = match &self.ink {
             Ink::Shader(shader) => shader.clone(),
             Ink::Image { bitmap, spread, quality, opacity, transform } => {
-                Pattern::new(bitmap.pixmap(), *spread, *quality, *opacity, *transform)
+                Pattern::new(bitmap.pixmap().expect("`paint` has had it"), *spread, *quality, *opacity, *transform)
             }
         };
         // The library's faster arithmetic rounds up, which tints whatever is blended again and again.
@@ -120,6 +137,9 @@ impl Mark {
     fn paint(&self, pixmap: &mut Pixmap, scale: Vec2, mask: Option<&Mask>) {
         let canvas = Rect::from_xywh(0.0, 0.0, pixmap.width() as f32, pixmap.height() as f32).expect("a pixmap's size");
         let lay = |target: &mut Pixmap, (layer, at): (Pixmap, IntRect), blend_mode, mask| {
+            if let Some(function) = dividing::function_of(blend_mode) {
+                return dividing::lay(target, &layer, at, function, mask);
+            }
             let paint = PixmapPaint { blend_mode, ..PixmapPaint::default() };
             target.draw_pixmap(at.x(), at.y(), layer.as_ref(), &paint, Transform::identity(), mask);
         };
@@ -136,7 +156,7 @@ impl Mark {
             let mut whole = Pixmap::new(pixmap.width(), pixmap.height()).expect("a pixmap's size");
             alone().into_iter().for_each(|layer| lay(&mut whole, layer, BlendMode::Source, None));
             lay(pixmap, (whole, canvas.round().expect("it is whole")), self.blend, mask);
-        } else if self.filters.is_some() {
+        } else if self.filters.is_some() || dividing::function_of(self.blend).is_some() {
             alone().into_iter().for_each(|layer| lay(pixmap, layer, self.blend, mask));
         } else if let Some(color) = self.veil(canvas, transform).filter(|_| mask.is_none()) {
             lay_veil(pixmap.data_mut(), color);
@@ -145,9 +165,7 @@ impl Mark {
         }
     }
 
-    /// The straight colour of a rectangle over the whole canvas, with which pages fade their trails on every frame.
-    fn veil(&self, canvas: Rect, transform: Transform) -> Option<[u8; 4]> {
-        let (Ink::Shader(Shader::SolidColor(color)), Manner::Fill(_)) = (&self.ink, &self.manner) else { return None };
+    fn filled_rectangle(&self) -> Option<Rect> {
         let (points, bounds) = (self.path.points(), self.path.bounds());
         let corners = [
             (bounds.left(), bounds.top()),
@@ -155,16 +173,18 @@ impl Mark {
             (bounds.right(), bounds.bottom()),
             (bounds.left(), bounds.bottom()),
         ];
-        let is_rectangle = points.iter().map(|point| (point.x, point.y)).eq(corners)
-            && self
-                .path
-                .segments()
-                .skip(1)
-                .all(|segment| matches!(segment, PathSegment::LineTo(_) | PathSegment::Close));
-        let is_veil =
-            is_rectangle && self.blend == BlendMode::SourceOver && !color.is_opaque() && !transform.has_skew();
-        let color = color.to_color_u8();
-        (is_veil && bounds.transform(transform)?.intersect(&canvas)? == canvas).then_some([
+        let is_straight = |segment| matches!(segment, PathSegment::LineTo(_) | PathSegment::Close);
+        let is_rectangle =
+            points.iter().map(|point| (point.x, point.y)).eq(corners) && self.path.segments().skip(1).all(is_straight);
+        (is_rectangle && !matches!(self.manner, Manner::Stroke(_))).then_some(bounds)
+    }
+
+    /// The premultiplied colour of a rectangle over the whole canvas, with which pages fade their trails on every frame.
+    fn veil(&self, canvas: Rect, transform: Transform) -> Option<[u8; 4]> {
+        let Ink::Shader(Shader::SolidColor(color)) = &self.ink else { return None };
+        let is_veil = self.blend == BlendMode::SourceOver && !color.is_opaque() && !transform.has_skew();
+        let color = color.premultiply().to_color_u8();
+        (is_veil && self.filled_rectangle()?.transform(transform)?.intersect(&canvas)? == canvas).then_some([
             color.red(),
             color.green(),
             color.blue(),
@@ -174,11 +194,10 @@ impl Mark {
 }
 
 /// Rounds to the nearest level, as the library's slower arithmetic does.
-fn lay_veil(pixels: &mut [u8], [red, green, blue, alpha]: [u8; 4]) {
+fn lay_veil(pixels: &mut [u8], color: [u8; 4]) {
     const RUN: usize = 64;
-    let added: [u16; RUN] =
-        std::array::from_fn(|at| u16::from([red, green, blue, 255][at % 4]) * u16::from(alpha) + 128);
-    let kept = u16::from(255 - alpha);
+    let added: [u16; RUN] = std::array::from_fn(|at| u16::from(color[at % 4]) * 255 + 128);
+    let kept = u16::from(255 - color[3]);
     for run in pixels.chunks_mut(RUN) {
         for (level, added) in run.iter_mut().zip(&added) {
             let sum = u16::from(*level) * kept + added;
@@ -187,8 +206,21 @@ fn lay_veil(pixels: &mut [u8], [red, green, blue, alpha]: [u8; 4]) {
     }
 }
 
+/// The last opaque image that hides all before it, and the marks that follow. Sketches show a canvas of their own so.
+pub fn last_cover(marks: &[Mark], size: Size, scale: Vec2) -> Result<Option<(PixmapRef<'_>, &[Mark])>> {
+    for (index, mark) in marks.iter().enumerate().rev() {
+        if let Some(image) = mark.whole_image(size, scale)
+            && image.is_opaque()?
+        {
+            return Ok(Some((image.pixmap()?, &marks[index + 1..])));
+        }
+    }
+    Ok(None)
+}
+
 /// `scale` is the pixmap's pixels to one of the canvas's.
-pub fn paint(pixmap: &mut Pixmap, marks: &[Mark], scale: Vec2) {
+pub fn paint(pixmap: &mut Pixmap, marks: &[Mark], scale: Vec2) -> Result<()> {
+    marks.iter().filter_map(Mark::image).try_for_each(|image| image.pixmap().map(drop))?;
     let zoom = Transform::from_scale(scale.x, scale.y);
     let same_clip = |a: &Mark, b: &Mark| a.clip.as_ref().map(Arc::as_ptr) == b.clip.as_ref().map(Arc::as_ptr);
     for marks in marks.chunk_by(same_clip) {
@@ -201,4 +233,5 @@ pub fn paint(pixmap: &mut Pixmap, marks: &[Mark], scale: Vec2) {
         });
         marks.iter().for_each(|mark| mark.paint(pixmap, scale, mask.as_ref()));
     }
+    Ok(())
 }

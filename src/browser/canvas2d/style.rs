@@ -8,6 +8,7 @@ use tiny_skia::{
     RadialGradient, Rect, Shader, SpreadMode, Stroke, StrokeDash, SweepGradient, Transform,
 };
 
+use super::color::Solid;
 use super::filter::{self, Filter, Shadow};
 use super::paint::{Clip, Ink};
 use super::text::Font;
@@ -33,7 +34,7 @@ pub struct Style {
 
 #[derive(Clone)]
 pub enum Brush {
-    Color(Color),
+    Color(Solid),
     /// Stops may be added after it is chosen.
     Gradient(std::rc::Rc<RefCell<Gradient>>),
     Pattern(std::rc::Rc<RefCell<Pattern>>),
@@ -62,12 +63,12 @@ pub const GRADIENT_METHODS: &[Method<Gradient>] = &[("addColorStop", |gradient, 
     let offset = Some(call.float(0))
         .filter(|offset| (0.0..=1.0).contains(offset))
         .ok_or_else(|| call.wrong(0, "from 0 to 1"))?;
-    let color = parse_color(&call.text(1)).ok_or_else(|| call.wrong(1, "a colour"))?;
+    let solid = Solid::parse(&call.text(1)).ok_or_else(|| call.wrong(1, "a colour"))?;
     if gradient.stops.len() == MOST_STOPS {
         return Err(Fault::unsupported(format!("a gradient of more than {MOST_STOPS} stops")));
     }
     let place = gradient.stops.partition_point(|(earlier, _)| *earlier <= offset);
-    Ok(gradient.stops.insert(place, (offset, skia_color(&color))).into())
+    Ok(gradient.stops.insert(place, (offset, solid.color)).into())
 })];
 
 pub fn create_gradient(call: &Call) -> Outcome {
@@ -95,16 +96,6 @@ pub fn create_pattern(call: &Call) -> Outcome {
 }
 
 /// CSS needs the `#` that the library lets a hexadecimal colour do without.
-pub fn parse_color(text: &str) -> Option<csscolorparser::Color> {
-    let is_bare = text.trim().bytes().all(|byte| byte.is_ascii_hexdigit());
-    csscolorparser::parse(text).ok().filter(|_| !is_bare)
-}
-
-fn skia_color(color: &csscolorparser::Color) -> Color {
-    let [red, green, blue, alpha] = color.to_rgba8();
-    Color::from_rgba8(red, green, blue, alpha)
-}
-
 impl Gradient {
     fn shader(&self, transform: Transform) -> Option<Shader<'static>> {
         let stops = self.stops.iter().map(|&(offset, color)| GradientStop::new(offset, color)).collect();
@@ -132,8 +123,8 @@ impl Default for Style {
         Self {
             transform: Transform::identity(),
             clip: None,
-            fill: Brush::Color(Color::BLACK),
-            stroke: Brush::Color(Color::BLACK),
+            fill: Brush::Color(Solid::BLACK),
+            stroke: Brush::Color(Solid::BLACK),
             alpha: 1.0,
             blend: BlendMode::SourceOver,
             line: Stroke { miter_limit: 10.0, ..Stroke::default() },
@@ -153,7 +144,7 @@ impl Style {
         let number = |is_allowed: fn(f32) -> bool| {
             Some(call.float(1)).filter(|number| number.is_finite() && is_allowed(*number))
         };
-        let color = || parse_color(&call.text(1)).map(|color| skia_color(&color));
+        let color = || Solid::parse(&call.text(1));
         let brush = || {
             let pattern = || call.object(1).map(Brush::Pattern);
             call.object(1).map(Brush::Gradient).or_else(pattern).or_else(|| color().map(Brush::Color))
@@ -174,7 +165,7 @@ impl Style {
                 self.line.line_join =
                     named(call, &[("miter", LineJoin::Miter), ("round", LineJoin::Round), ("bevel", LineJoin::Bevel)])?
             }
-            "shadowColor" => self.shadow.color = color()?,
+            "shadowColor" => self.shadow.color = color()?.color,
             "shadowBlur" => self.shadow.blur = number(|blur| blur >= 0.0)?,
             "shadowOffsetX" => self.shadow.offset[0] = number(|_| true)?,
             "shadowOffsetY" => self.shadow.offset[1] = number(|_| true)?,
@@ -197,7 +188,7 @@ impl Style {
     /// `transform` takes the brush's coordinates to those of the path. `None` where it paints nothing.
     pub fn ink(&self, brush: &Brush, transform: Transform) -> Option<Ink> {
         let mut shader = match brush {
-            Brush::Color(color) => Shader::SolidColor(*color),
+            Brush::Color(solid) => Shader::SolidColor(solid.color),
             Brush::Gradient(gradient) => gradient.try_borrow().ok()?.shader(transform)?,
             Brush::Pattern(pattern) => {
                 let Pattern { bitmap, repeats, transform: own } = &*pattern.try_borrow().ok()?;

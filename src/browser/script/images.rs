@@ -4,7 +4,8 @@ use std::io::Cursor;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use image::{ImageFormat, ImageReader};
+use image::codecs::png::PngEncoder;
+use image::{ExtendedColorType, ImageEncoder, ImageFormat, ImageReader};
 
 use super::call::lacking;
 use super::services::{size_at, with_context};
@@ -13,13 +14,13 @@ use crate::Error;
 use crate::browser::site::Purpose;
 use crate::browser::surface::{Alpha, Bitmap};
 use crate::frame::{Rgba8, Size};
-use crate::media::{decode_image, in_srgb};
+use crate::media::{decode_dynamic, decode_image, in_srgb};
 
 /// The pixels of the image or the canvas that an argument is.
 pub fn bitmap_at(call: &Call, index: usize) -> Outcome<Arc<Bitmap>> {
     match call.object::<Arc<Bitmap>>(index) {
         Some(bitmap) => Ok(Arc::clone(&bitmap)),
-        None => with_context(call, index, |context| Ok(context.bitmap(&call.tab.budget)?)),
+        None => with_context(call, index, |context| Ok(context.bitmap(call.tab)?)),
     }
 }
 
@@ -44,11 +45,23 @@ pub fn load_image(call: &Call) -> Outcome {
     };
     let bitmap = |pixels| Bitmap::new(image.size(), pixels, Alpha::Straight, &call.tab.budget);
     let mut shown = bitmap(image.pixels().to_vec())?;
+    if is_deep_png(&resource.bytes) {
+        let deep = decode_dynamic(&resource.bytes, &resource.name)?.into_rgba16().as_chunks().0.to_vec();
+        let memory = call.tab.budget.reserve(size_of_val(&*deep))?;
+        Arc::get_mut(&mut shown).expect("it has just been made").deep = Some((deep, memory));
+    }
     if let Some(converted) = in_srgb(&resource.bytes, image.pixels()) {
         let unconverted = std::mem::replace(&mut shown, bitmap(converted)?);
         Arc::get_mut(&mut shown).expect("it has just been made").unconverted = Some(unconverted);
     }
     Ok(Rc::new(shown).into())
+}
+
+/// Height maps come so.
+fn is_deep_png(file: &[u8]) -> bool {
+    /// After the signature, and the first chunk's length, name, width and height.
+    const BIT_DEPTH_AT: usize = 24;
+    file.starts_with(b"\x89PNG") && file.get(BIT_DEPTH_AT) == Some(&16)
 }
 
 /// The error to give for a file that a browser would have decoded.
@@ -83,7 +96,7 @@ pub fn freeze_image(call: &Call) -> Outcome {
     if !call.flag(1) {
         return Ok(Rc::new(bitmap).into());
     }
-    let flipped = bitmap.pixels(bitmap.alpha).rchunks(bitmap.size.width as usize).flatten().copied().collect();
+    let flipped = bitmap.pixels(bitmap.alpha)?.rchunks(bitmap.size.width as usize).flatten().copied().collect();
     image_reply(call, bitmap.size, flipped, bitmap.alpha)
 }
 
@@ -96,6 +109,9 @@ pub fn image_size(call: &Call) -> Outcome {
 }
 
 pub fn encode_png(call: &Call) -> Outcome {
-    let png = bitmap_at(call, 0)?.pixmap().encode_png().map_err(|cause| Fault::Type(cause.to_string()))?;
+    let (bitmap, mut png) = (bitmap_at(call, 0)?, Vec::new());
+    let (pixels, Size { width, height }) = (bitmap.pixels(Alpha::Straight)?, bitmap.size);
+    let written = PngEncoder::new(&mut png).write_image(pixels.as_flattened(), width, height, ExtendedColorType::Rgba8);
+    written.map_err(|cause| Fault::Type(cause.to_string()))?;
     Ok(Reply::Bytes(png))
 }

@@ -39,6 +39,7 @@ pub const SERVICES: &[Service] = &[
     ("imageSize", images::image_size),
     ("encodePng", images::encode_png),
     ("activity", |call| with_context(call, 0, |context| Ok((context.surface().activity as u32).into()))),
+    ("show", |call| with_context(call, 0, |context| Ok(context.show(call.tab).into()))),
     ("resize", |call| with_context(call, 0, |context| Ok(context.resize(size_at(call, 1))?.into()))),
     ("log", |call| Ok(call.tab.log(&call.text(0), call.flag(1)).into())),
     ("uncaught", |call| Ok(call.tab.throw(uncaught(call.tab, &call.value(0))).into())),

@@ -9,8 +9,11 @@ use super::state::Fit;
 use super::textures::{Content, Internal, Shaping, Store};
 use crate::Result;
 use crate::browser::budget::Budget;
-use crate::browser::surface::{Activity, Picture, Surface};
+use crate::browser::deferred::Backlog;
+use crate::browser::identity::Identity;
+use crate::browser::surface::{Activity, Alpha, Picture, Surface, are_opaque};
 use crate::browser::tab::Tab;
+use crate::browser::time::Millis;
 use crate::draw::{self, Canvas};
 use crate::frame::{Rgba8, Size, premultiply};
 
@@ -33,8 +36,8 @@ pub struct DrawingBuffer {
     /// False after `readBuffer(gl.NONE)`.
     pub gives_color: bool,
     pass: Pass,
-    /// When it was last drawn to or read.
-    instant: u64,
+    /// When it was first shown since it was last drawn to or read. A canvas outside the document never is.
+    shown_at: Option<Millis>,
     /// The last picture, while nothing has changed.
     frame: Option<Arc<Frame>>,
     budget: Budget,
@@ -43,8 +46,16 @@ pub struct DrawingBuffer {
 impl DrawingBuffer {
     pub fn new(surface: Surface, budget: &Budget, size: Size, attributes: Attributes) -> Result<Self> {
         let (pass, budget) = (Pass::new(Planes::default(), glam::Vec2::ONE, false), budget.clone());
-        let mut buffer =
-            Self { surface, attributes, takes_color: true, gives_color: true, pass, instant: 0, frame: None, budget };
+        let mut buffer = Self {
+            surface,
+            attributes,
+            takes_color: true,
+            gives_color: true,
+            pass,
+            shown_at: None,
+            frame: None,
+            budget,
+        };
         buffer.resize(size)?;
         Ok(buffer)
     }
@@ -85,35 +96,51 @@ impl DrawingBuffer {
         &self.pass.planes
     }
 
+    pub fn show(&mut self, tab: &Tab) {
+        self.shown_at.get_or_insert_with(|| tab.watch.time());
+    }
+
     /// A browser clears the buffer once it has been shown, unless it was asked not to.
-    fn catch_up(&mut self, tab: &Tab) -> Result<()> {
-        let was_shown = std::mem::replace(&mut self.instant, tab.instant.get()) != self.instant;
+    fn catch_up(&mut self) -> Result<()> {
+        let was_shown = self.shown_at.take().is_some();
         if was_shown && !self.attributes.preserve { self.pass.reset() } else { Ok(()) }
     }
 
     /// To add a command to.
-    pub fn pass(&mut self, tab: &Tab, activity: Activity) -> Result<&mut Pass> {
-        self.catch_up(tab)?;
+    pub fn pass(&mut self, activity: Activity) -> Result<&mut Pass> {
+        self.catch_up()?;
         self.surface.touch(activity);
         self.frame = None;
         Ok(&mut self.pass)
     }
 
-    pub fn sealed_planes(&mut self, tab: &Tab, blame: &Blame) -> Result<Planes> {
+    pub fn sealed_planes(&mut self, blame: &Blame) -> Result<Planes> {
         // What is shown stays as it is, even if this clears the buffer.
-        self.picture(blame)?;
-        self.catch_up(tab)?;
+        self.frame(blame)?;
+        self.catch_up()?;
         Ok(self.pass.planes.clone())
     }
 
-    pub fn planes_to_overwrite(&mut self, tab: &Tab, blame: &Blame) -> Result<Planes> {
-        self.pass(tab, Activity::Drawn)?.seal(blame)?;
+    pub fn planes_to_overwrite(&mut self, blame: &Blame) -> Result<Planes> {
+        self.pass(Activity::Drawn)?.seal(blame)?;
         let mut planes = self.pass.planes.clone();
         planes[0].take_if(|_| !self.takes_color);
         Ok(planes)
     }
 
-    pub fn picture(&mut self, blame: &Blame) -> Result<Arc<dyn Picture>> {
+    /// As an image. A timer's drawing can be read until the next animation frame is over, as in a browser.
+    pub fn readable(&mut self, tab: &Tab, blame: &Blame) -> Result<(Arc<dyn Picture>, Alpha)> {
+        let mut frame = Frame::clone(&*self.frame(blame)?);
+        if !self.attributes.preserve && self.shown_at.is_some_and(|shown| shown.next_frame() < tab.watch.time()) {
+            (frame.recipe, frame.identity) = (Recipe::Fresh(Arc::default(), blame.clone()), Identity::unique());
+        }
+        // Premultiplying would lose the colour of what is nearly transparent, but stretching needs it.
+        let is_straight = !frame.attributes.premultiplied && frame.canvas.size == self.surface.size;
+        frame.attributes.premultiplied |= is_straight;
+        Ok((Arc::new(frame), if is_straight { Alpha::Straight } else { Alpha::Premultiplied }))
+    }
+
+    pub fn frame(&mut self, blame: &Blame) -> Result<Arc<Frame>> {
         if let Some(frame) = &self.frame {
             return Ok(frame.clone());
         }
@@ -126,23 +153,35 @@ impl DrawingBuffer {
         };
         let (began_blank, queue) = (self.pass.is_blank(), self.pass.seal(blame)?);
         let color = self.pass.planes[0].as_ref().expect("a canvas has colour").store.borrow().content();
+        let Attributes { alpha, premultiplied, .. } = self.attributes;
+        let identity = Identity::of((
+            "canvas",
+            color.identity,
+            alpha,
+            premultiplied,
+            self.surface.size.width,
+            self.surface.size.height,
+        ));
         let recipe = if began_blank && !color.work.is_done() {
             Recipe::Fresh(queue, blame.clone())
         } else {
             Recipe::Stored(color)
         };
-        Ok(self.frame.insert(Arc::new(Frame { canvas, attributes: self.attributes, recipe })).clone())
+        Ok(self.frame.insert(Arc::new(Frame { canvas, identity, attributes: self.attributes, recipe })).clone())
     }
 }
 
+#[derive(Clone)]
 enum Recipe {
     /// Drawn on a blank buffer, so that its samples never need to be stored.
     Fresh(Arc<Queue>, Blame),
     Stored(Content),
 }
 
-struct Frame {
+#[derive(Clone)]
+pub struct Frame {
     canvas: Canvas,
+    identity: Identity,
     attributes: Attributes,
     recipe: Recipe,
 }
@@ -150,6 +189,17 @@ struct Frame {
 impl Picture for Frame {
     fn size(&self) -> Size {
         self.canvas.size
+    }
+
+    fn identity(&self) -> Identity {
+        self.identity
+    }
+
+    fn backlog(&self) -> Backlog {
+        match &self.recipe {
+            Recipe::Fresh(queue, _) => queue.backlog.then(queue.bytes),
+            Recipe::Stored(content) => content.work.backlog(),
+        }
     }
 
     fn paint(&self, out: &mut [Rgba8]) -> Result<()> {
@@ -161,7 +211,7 @@ impl Picture for Frame {
         }
         if !self.attributes.alpha {
             out.iter_mut().for_each(|pixel| *pixel = (u32::from_le_bytes(*pixel) | 0xff00_0000).to_le_bytes());
-        } else if !self.attributes.premultiplied {
+        } else if !self.attributes.premultiplied && !are_opaque(out) {
             out.iter_mut().for_each(|pixel| *pixel = premultiply(*pixel));
         }
         Ok(())

@@ -19,7 +19,7 @@ pub const METHODS_2: &[Method] = &[
     command("clearBufferfi", |gl, call| {
         require(call.uint(0) == DEPTH_STENCIL, BAD_ENUM)?;
         require(call.uint(1) == 0, BAD_VALUE)?;
-        queue(gl, call, Values { color: None, depth: Some(call.float(2)), stencil: Some(call.uint(3)) })
+        queue(gl, Values { color: None, depth: Some(call.float(2)), stencil: Some(call.uint(3)) })
     }),
 ];
 
@@ -40,7 +40,7 @@ fn clear(gl: &mut Gl, call: &Call) -> Outcome<()> {
         depth: (mask & DEPTH_BUFFER_BIT != 0).then(|| parameters.floats(DEPTH_CLEAR_VALUE)[0]),
         stencil: (mask & STENCIL_BUFFER_BIT != 0).then(|| parameters.number(STENCIL_CLEAR_VALUE)),
     };
-    queue(gl, call, values)
+    queue(gl, values)
 }
 
 fn clear_buffer(gl: &mut Gl, call: &Call, scalar: Scalar) -> Outcome<()> {
@@ -60,10 +60,10 @@ fn clear_buffer(gl: &mut Gl, call: &Call, scalar: Scalar) -> Outcome<()> {
         (COLOR, ..) | (DEPTH, Scalar::Float, _) | (STENCIL, Scalar::Int, _) => return Err(BAD_VALUE),
         _ => return Err(BAD_ENUM),
     };
-    queue(gl, call, values)
+    queue(gl, values)
 }
 
-fn queue(gl: &mut Gl, call: &Call, Values { color, depth, stencil }: Values) -> Outcome<()> {
+fn queue(gl: &mut Gl, Values { color, depth, stencil }: Values) -> Outcome<()> {
     let (fit, parameters) = (gl.open_target()?, &gl.parameters);
     let colors = color.map_or(Colors::default(), |(_, colors)| colors);
     require(fit.colors.unlike(colors) & colors.all() == 0, invalid("an attachment holds another type of number"))?;
@@ -81,7 +81,7 @@ fn queue(gl: &mut Gl, call: &Call, Values { color, depth, stencil }: Values) -> 
     };
     let pass = match &mut gl.offscreen {
         Some(pass) => pass,
-        None => gl.canvas.pass(call.tab, Activity::Cleared)?,
+        None => gl.canvas.pass(Activity::Cleared)?,
     };
     Ok(pass.clear(clear, &gl.blame)?)
 }

@@ -98,14 +98,14 @@ impl Gl {
                 draw::capture(&Draw { textures, ..draw }, words).map_err(|fault| blame.explain(fault))
             })?;
         }
-        if count == 0 || instances == 0 || discards { Ok(()) } else { self.queue_draw(call, draw, bindings) }
+        if count == 0 || instances == 0 || discards { Ok(()) } else { self.queue_draw(draw, bindings) }
     }
 
-    fn queue_draw(&mut self, call: &Call, mut draw: Draw, bindings: Option<Bindings>) -> Outcome<()> {
+    fn queue_draw(&mut self, mut draw: Draw, bindings: Option<Bindings>) -> Outcome<()> {
         let bytes = std::mem::take(&mut self.unqueued_bytes);
         let pass = match &mut self.offscreen {
             Some(pass) => pass,
-            None => self.canvas.pass(call.tab, Activity::Drawn)?,
+            None => self.canvas.pass(Activity::Drawn)?,
         };
         let Some(query) = self.queries.occlusion.as_ref().filter(|query| query.borrow().result == 0) else {
             return Ok(pass.draw(draw, bindings, bytes, &self.blame)?);
@@ -116,6 +116,9 @@ impl Gl {
 
     /// Opens a pass if a framebuffer is bound.
     pub(super) fn open_target(&mut self) -> Outcome<Fit> {
+        if self.unbound.is_some() {
+            self.seal_unbound()?;
+        }
         if let (Some(framebuffer), None) = (&self.framebuffers.draw, &self.offscreen) {
             self.offscreen = Some(Pass::new(framebuffer.borrow().drawn_planes(self.features)?, Vec2::ONE, false));
         }

@@ -14,6 +14,7 @@ mod pass;
 mod programs;
 mod queries;
 mod queue;
+mod repeats;
 mod state;
 mod textures;
 
@@ -25,9 +26,9 @@ use self::buffers::{Buffers, Feedback, Vertices};
 use self::canvas::{Attributes, DrawingBuffer};
 use self::constants::*;
 use self::features::{Feature, Features};
-use self::framebuffers::Framebuffers;
+use self::framebuffers::{Framebuffer, Framebuffers};
 use self::methods::{Method, command, query};
-use self::objects::Objects;
+use self::objects::{Held, Objects};
 use self::pass::Pass;
 use self::programs::InUse;
 use self::queries::Queries;
@@ -35,7 +36,8 @@ use self::queue::Blame;
 use self::state::Parameters;
 use self::textures::Units;
 use super::script::{self, Call, Members, Outcome, Reply, modules, size_at};
-use super::surface::{Context, Picture, Surface};
+use super::surface::{Alpha, Context, Picture, Surface};
+use super::tab::Tab;
 use crate::Result;
 use crate::draw::{Binding, State};
 use crate::frame::Size;
@@ -59,6 +61,8 @@ pub struct Gl {
     canvas: DrawingBuffer,
     /// What has been drawn to the framebuffer that is bound.
     offscreen: Option<Pass>,
+    /// Or to the one that was, until anything else is done. Pages bind and unbind theirs around every mesh.
+    unbound: Option<(Held<Framebuffer>, Pass)>,
     /// Of buffers that have been copied since the last draw.
     unqueued_bytes: usize,
     no_textures: Arc<[Option<Binding>]>,
@@ -153,6 +157,7 @@ impl Gl {
             program: InUse::default(),
             canvas,
             offscreen: None,
+            unbound: None,
             unqueued_bytes: 0,
             no_textures: Arc::new([]),
             blame: Blame { visit: call.tab.visit.clone(), texts: call.tab.texts.clone() },
@@ -169,7 +174,21 @@ impl Gl {
         self.features.has(Feature::Second)
     }
 
-    /// Call before the framebuffer that is drawn to changes.
+    fn draw_to(&mut self, framebuffer: Option<Held<Framebuffer>>) {
+        (self.prepared, self.units.bindings) = (None, None);
+        let last = std::mem::replace(&mut self.framebuffers.draw, framebuffer);
+        let open = last.zip(self.offscreen.take()).or(self.unbound.take());
+        match open {
+            Some((own, pass)) if self.framebuffers.draw.as_ref() == Some(&own) => self.offscreen = Some(pass),
+            other => self.unbound = other,
+        }
+    }
+
+    fn seal_unbound(&mut self) -> Result<()> {
+        self.unbound.take().map_or(Ok(()), |(_, mut pass)| pass.seal(&self.blame).map(drop))
+    }
+
+    /// Call before a framebuffer is changed.
     fn retarget(&mut self) -> Result<()> {
         self.prepared = None;
         self.before_edit()
@@ -182,7 +201,7 @@ impl Gl {
             self.prepared = None;
             pass.seal(&self.blame)?;
         }
-        Ok(())
+        self.seal_unbound()
     }
 
     fn parameter(&mut self, call: &Call) -> Outcome {
@@ -216,6 +235,14 @@ impl Context for Gl {
     }
 
     fn picture(&mut self) -> Result<Arc<dyn Picture>> {
-        self.canvas.picture(&self.blame)
+        Ok(self.canvas.frame(&self.blame)?)
+    }
+
+    fn show(&mut self, tab: &Tab) {
+        self.canvas.show(tab);
+    }
+
+    fn readable(&mut self, tab: &Tab) -> Result<(Arc<dyn Picture>, Alpha)> {
+        self.canvas.readable(tab, &self.blame)
     }
 }

@@ -6,8 +6,9 @@ use std::sync::Arc;
 use glam::Vec2;
 
 use super::queue::{Blame, Output, Queue};
+use super::repeats::Verdict;
 use super::state::{Colors, Fit};
-use super::textures::{Bindings, Content, Internal, SharedStore};
+use super::textures::{Bindings, Content, Internal, Made, SharedStore};
 use crate::Result;
 use crate::browser::deferred::{Backlog, Deferred};
 use crate::draw::{Clear, Command, Draw, RenderTarget, Rendered};
@@ -49,6 +50,8 @@ pub struct Pass {
     pub fit: Fit,
     /// A bit for each place that the queue touches.
     touched: u32,
+    /// And for each whose every bit it sets before anything is drawn.
+    wiped: u32,
     queue: Queue,
 }
 
@@ -68,7 +71,7 @@ impl Pass {
             has_depth: planes[DEPTH_PLACE].is_some(),
             has_stencil: planes[STENCIL_PLACE].is_some(),
         };
-        Self { planes, fit, touched: 0, queue: Queue::default() }
+        Self { planes, fit, touched: 0, wiped: 0, queue: Queue::default() }
     }
 
     pub fn touches(&self, place: usize) -> bool {
@@ -80,7 +83,7 @@ impl Pass {
     }
 
     pub fn reset(&mut self) -> Result<()> {
-        (self.touched, self.queue) = Default::default();
+        (self.touched, self.wiped, self.queue) = Default::default();
         self.planes.iter().flatten().try_for_each(|plane| plane.store.borrow_mut().reset())
     }
 
@@ -122,7 +125,7 @@ impl Pass {
             0
         };
         if self.touched & present & !whole == 0 {
-            (self.touched, self.queue) = Default::default();
+            (self.touched, self.wiped, self.queue) = Default::default();
         }
         let has_draws = whole != 0 && self.queue.commands.iter().any(|command| matches!(command, Command::Draw(_)));
         for plane in (0..PLACES)
@@ -131,13 +134,14 @@ impl Pass {
         {
             plane.store.borrow_mut().supersede_layer()?;
         }
+        self.wiped |= if has_draws { 0 } else { whole & places(clear.color_mask == [true; 4], true) };
         self.touched |= places(true, true);
         self.push(Command::Clear(clear), 0);
         self.bound_memory(blame)
     }
 
     fn push(&mut self, command: Command, bytes: usize) {
-        self.queue.commands.push(command);
+        Arc::make_mut(&mut self.queue.commands).push(command);
         self.queue.bytes += size_of::<Command>() + bytes;
     }
 
@@ -152,6 +156,8 @@ impl Pass {
     pub fn draw_now(&mut self, draw: Draw, textures: Option<Bindings>, blame: &Blame) -> Result<Rendered> {
         self.add(draw, textures, 0);
         let places = self.touched;
+        // It has to run, even if it is known to change nothing.
+        self.planes.iter().flatten().for_each(|plane| plane.store.borrow_mut().history = Default::default());
         let queue = self.seal(blame)?;
         let mut planes = self.planes.iter().enumerate().filter(|(place, _)| places >> place & 1 == 1);
         if let Some(plane) = planes.find_map(|(_, plane)| plane.as_ref()) {
@@ -164,9 +170,14 @@ impl Pass {
     pub fn seal(&mut self, blame: &Blame) -> Result<Arc<Queue>> {
         let planes = self.planes.iter().enumerate().filter(|&(place, _)| self.touches(place));
         let planes: Vec<(usize, &Plane)> = planes.filter_map(|(place, plane)| Some((place, plane.as_ref()?))).collect();
-        self.touched = 0;
+        let input = |&(place, plane): &(usize, &Plane)| match self.wiped >> place & 1 {
+            1 => plane.store.borrow().content_to_wipe(),
+            _ => Ok(plane.store.borrow().content()),
+        };
+        let inputs = planes.iter().map(input).collect::<Result<Vec<Content>>>()?;
+        (self.touched, self.wiped) = (0, 0);
         let queue = Arc::new(std::mem::take(&mut self.queue));
-        let inputs: Vec<Content> = planes.iter().map(|(_, plane)| plane.store.borrow().content()).collect();
+        let Some((_, target)) = planes.first() else { return Ok(queue) };
         let outputs = planes.iter().enumerate().map(|(index, &(place, plane))| {
             let first = planes.iter().position(|(_, other)| Rc::ptr_eq(&other.store, &plane.store)).unwrap_or(index);
             let format = plane.store.borrow().shaping.format;
@@ -176,10 +187,20 @@ impl Pass {
         let outputs: Vec<_> = outputs.collect();
         let firsts: Vec<_> = outputs.iter().map(|output| output.first).collect();
         let backlog = inputs.iter().fold(queue.backlog, |most, input| most.max(input.work.backlog())).then(queue.bytes);
+        let identities: Vec<_> = inputs.iter().map(|input| input.identity).collect();
+        let Verdict { results, echo } = target.store.borrow_mut().history.judge(&queue, &outputs, identities.clone());
+        if results == identities {
+            return Ok(queue);
+        }
+        let homes: Vec<_> = planes.iter().map(|(_, plane)| plane.store.borrow().spare.clone()).collect();
         let (queued, blame) = (queue.clone(), blame.clone());
-        let work = Deferred::new(backlog, move || queued.render(inputs, &outputs, &blame))?;
+        let work = Deferred::new(backlog, move || {
+            Ok(queued.render(inputs, &outputs, echo, &blame)?.into_iter().zip(homes).map(Made::from).collect())
+        })?;
         for ((_, plane), index) in planes.into_iter().zip(firsts) {
-            plane.store.borrow_mut().set(Content { work: work.clone(), index });
+            if results[index] != identities[index] {
+                plane.store.borrow_mut().set(Content { work: work.clone(), index, identity: results[index] });
+            }
         }
         Ok(queue)
     }

@@ -1,8 +1,10 @@
 //! Draws and clears that have been put off, and how they are run at last.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
 use super::pass::{DEPTH_PLACE, STENCIL_PLACE};
+use super::repeats::Echo;
 use super::textures::{Bindings, Content, Internal, computed};
 use crate::browser::Visit;
 use crate::browser::deferred::Backlog;
@@ -26,7 +28,7 @@ impl Blame {
 /// Commands whose textures may not have been computed yet.
 #[derive(Default)]
 pub struct Queue {
-    pub commands: Vec<Command>,
+    pub commands: Arc<Vec<Command>>,
     /// The index of each draw that has samplers, and what they read.
     pub textures: Vec<(usize, Bindings)>,
     /// Of those textures.
@@ -62,8 +64,16 @@ impl Queue {
     }
 
     /// Draws over `inputs`, of which there is one for each of `outputs`.
-    pub fn render(&self, inputs: Vec<Content>, outputs: &[Output], blame: &Blame) -> Result<Vec<Arc<Texture>>> {
+    pub fn render(
+        &self,
+        inputs: Vec<Content>,
+        outputs: &[Output],
+        echo: Option<Echo>,
+        blame: &Blame,
+    ) -> Result<Vec<Arc<Texture>>> {
         let mut textures = inputs.into_iter().map(Content::into_texture).collect::<Result<Vec<_>>>()?;
+        let carried = echo.iter().flat_map(|echo| &echo.carried).zip(&textures);
+        let before: Vec<_> = carried.map(|(is_carried, texture)| is_carried.then(|| texture.clone())).collect();
         let mut target = RenderTarget::default();
         for (texture, output) in textures.iter_mut().zip(outputs) {
             let attachment = Some(Arc::make_mut(texture).attachment(output.level, output.layer));
@@ -81,6 +91,15 @@ impl Queue {
             if let Ok([whole, copy]) = textures.get_disjoint_mut([first, index]) {
                 Arc::make_mut(whole).layer_mut(level, layer).copy_from_slice(copy.layer(level, layer));
             }
+        }
+        let is_unchanged = |((before, after), output): ((&Option<Arc<Texture>>, _), &Output)| {
+            let layer = |texture| Texture::layer(texture, output.level, output.layer);
+            before.as_deref().is_none_or(|before| layer(before) == layer(after))
+        };
+        if let Some(echo) =
+            echo.filter(|_| before.iter().zip(textures.iter().map(|it| &**it)).zip(outputs).all(is_unchanged))
+        {
+            echo.has_settled.store(true, Relaxed);
         }
         Ok(textures)
     }

@@ -149,6 +149,7 @@ let shown = { version: -1, layers: ['[]'] };
 
 /** The placements of the layers as JSON, lowest first, and then their contexts. There are none until there is a picture. */
 export function shownLayers() {
+  for (const canvas of allCanvases(root)) if (contextOf(canvas)) native.show(contextOf(canvas));
   mainNode();
   const main = chosen;
   if (!main?.isInPage || (shown.version === version.style && shown.canvas === main)) return shown.layers;

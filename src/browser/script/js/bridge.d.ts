@@ -54,6 +54,8 @@ interface Native {
   encodePng(pixels: Pixels): ArrayBuffer;
   /** 0 for an untouched canvas, 1 for one that was only cleared, 2 for one drawn on. */
   activity(context: object): number;
+  /** Its canvas is in the document as an instant ends. */
+  show(context: object): void;
   resize(context: object, width: number, height: number): void;
   /** Says whether more lines of its kind are wanted. */
   log(text: string, isComplaint: boolean): boolean;

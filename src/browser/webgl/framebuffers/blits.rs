@@ -4,6 +4,7 @@ use glam::{DVec2, IVec2, Vec2};
 
 use super::reads::{Source, Texels};
 use crate::Result;
+use crate::browser::identity::Identity;
 use crate::browser::script::{Call, Outcome};
 use crate::browser::webgl::Gl;
 use crate::browser::webgl::constants::*;
@@ -51,10 +52,10 @@ fn blit(gl: &mut Gl, call: &Call) -> Outcome<()> {
     require(are_buffers && is_measurable(from) && is_measurable(to), BAD_VALUE)?;
     let is_linear = filter == LINEAR;
     require(!is_linear || mask & !COLOR_BUFFER_BIT == 0, invalid("depth and stencil cannot be filtered"))?;
-    let sources = gl.read_planes(call)?;
+    let sources = gl.read_planes()?;
     let (targets, scale) = match &gl.framebuffers.draw {
         Some(framebuffer) => (framebuffer.borrow().drawn_planes(gl.features)?, Vec2::ONE),
-        None => (gl.canvas.planes_to_overwrite(call.tab, &gl.blame)?, gl.canvas.fit().scale),
+        None => (gl.canvas.planes_to_overwrite(&gl.blame)?, gl.canvas.fit().scale),
     };
     let mut pairs = Vec::new();
     for (place, target) in targets.iter().enumerate() {
@@ -110,7 +111,9 @@ fn transfer(source: Source, target: &Plane, mapping: Mapping, area: Rect) -> Res
     let store = &mut *target.store.borrow_mut();
     let (format, is_alike) = (store.shaping.format, source.format == target.format || !source.format.is_color());
     store.supersede(&region)?;
-    store.edit(source.backlog(), move |texture| {
+    let corners = [mapping.from, mapping.to].map(|corners| corners.map(|at| at.to_array().map(f64::to_bits)));
+    let recipe = Identity::of(("blit", source.identity(), corners, mapping.is_linear, region));
+    store.edit(recipe, source.backlog(), move |texture| {
         let (texels, step) = (source.texels()?, mapping.step());
         Ok(region.each_row(texture, |row, y, _| {
             let start = mapping.from[0] + ((first + IVec2::new(0, y as i32)).as_dvec2() + 0.5 - mapping.to[0]) * step;

@@ -145,8 +145,7 @@ fn bind(gl: &mut Gl, call: &Call) -> Outcome<()> {
     gl.bound_framebuffer(target)?;
     let framebuffer = gl.objects.held(call, 1)?;
     if target != READ_FRAMEBUFFER && gl.framebuffers.draw != framebuffer {
-        gl.retarget()?;
-        gl.framebuffers.draw = framebuffer.clone();
+        gl.draw_to(framebuffer.clone());
     }
     if target != DRAW_FRAMEBUFFER {
         gl.framebuffers.read = framebuffer;

@@ -7,6 +7,7 @@ use glam::{IVec2, Vec2, Vec4};
 use super::completeness::INCOMPLETE;
 use crate::Result;
 use crate::browser::deferred::Backlog;
+use crate::browser::identity::Identity;
 use crate::browser::script::{Call, Outcome};
 use crate::browser::webgl::Gl;
 use crate::browser::webgl::constants::*;
@@ -47,11 +48,11 @@ impl Gl {
     }
 
     /// With everything that has been drawn to them.
-    pub(super) fn read_planes(&mut self, call: &Call) -> Outcome<Planes> {
+    pub(super) fn read_planes(&mut self) -> Outcome<Planes> {
         self.before_edit()?;
         match &self.framebuffers.read {
             Some(framebuffer) => framebuffer.borrow().planes(self.features).map_err(|_| INCOMPLETE),
-            None => Ok(self.canvas.sealed_planes(call.tab, &self.blame)?),
+            None => Ok(self.canvas.sealed_planes(&self.blame)?),
         }
     }
 }
@@ -73,13 +74,18 @@ impl Source {
         }
     }
 
-    pub fn color(gl: &mut Gl, call: &Call) -> Outcome<Self> {
-        let planes = gl.read_planes(call)?;
+    pub fn color(gl: &mut Gl) -> Outcome<Self> {
+        let planes = gl.read_planes()?;
         let plane =
             gl.read_place().and_then(|place| planes[place].as_ref()).ok_or(invalid("there is no colour to read"))?;
         let must_be_resolved = gl.framebuffers.read.is_some() && plane.is_multisampled();
         require(!must_be_resolved, invalid("a multisampled framebuffer can be read only by blitFramebuffer"))?;
         Ok(Self::new(gl, plane))
+    }
+
+    pub(super) fn identity(&self) -> Identity {
+        let scale = self.scale.to_array().map(f32::to_bits);
+        Identity::of(("plane", self.content.identity, self.format.name, self.level, self.layer, scale))
     }
 
     pub(super) fn backlog(&self) -> Backlog {
@@ -112,7 +118,7 @@ impl Source {
             Region { corner: [x + first.x as u32, y + first.y as u32, layer], extent: [size.x, size.y, 1], ..region };
         let (format, corner) = (store.shaping.format, IVec2::from(corner) + first);
         store.supersede(&region)?;
-        store.edit(self.backlog(), move |texture| {
+        store.edit(Identity::of(("copy", self.identity(), corner, region)), self.backlog(), move |texture| {
             let (raw, writer, texels) = (self.format.stored_raw(), format.writer(), self.texels()?);
             Ok(region.each_row(texture, |row, y, _| {
                 for (x, texel) in row.chunks_exact_mut(format.stored().words()).enumerate() {
@@ -177,7 +183,7 @@ fn read_pixels(gl: &mut Gl, call: &Call) -> Outcome<()> {
     let is_for_textures = matches!(transfer.format, DEPTH_COMPONENT | DEPTH_STENCIL | LUMINANCE | LUMINANCE_ALPHA)
         || matches!(transfer.kind, UNSIGNED_INT_24_8 | FLOAT_32_UNSIGNED_INT_24_8_REV);
     require(!is_for_textures, BAD_ENUM)?;
-    let source = Source::color(gl, call)?;
+    let source = Source::color(gl)?;
     require(
         can_be_read_as(source.format, transfer),
         invalid("the framebuffer cannot be read as that format and type"),

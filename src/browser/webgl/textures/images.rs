@@ -12,6 +12,7 @@ use super::store::{Extent, Region, Shaping, SharedStore, Store};
 use crate::Result;
 use crate::browser::budget::Budget;
 use crate::browser::deferred::Backlog;
+use crate::browser::identity::Identity;
 use crate::browser::webgl::constants::*;
 use crate::browser::webgl::objects::Kind;
 use crate::draw::Shape;
@@ -183,7 +184,7 @@ impl Texture {
             };
             for (source, target) in from.stores().zip(to.stores()) {
                 let (content, from_level) = (source.borrow().content(), from.level);
-                target.borrow_mut().edit(content.work.backlog(), move |texture| {
+                target.borrow_mut().edit(Identity::unique(), content.work.backlog(), move |texture| {
                     let source = content.into_texture()?;
                     for layer in face..face + extent[2] {
                         texture.layer_mut(level - base, layer).copy_from_slice(source.layer(from_level, layer));
@@ -203,7 +204,8 @@ impl Texture {
         let Some(storage) = &first.storage else { return Ok(()) };
         let made = storage.level + 1..=storage.level + chain.end() - base;
         self.fill(chain, &first)?;
-        storage.texels.borrow_mut().edit(Backlog::default(), move |texture| Ok(texture.generate_levels(made)))
+        let recipe = Identity::of(("mipmaps", &made));
+        storage.texels.borrow_mut().edit(recipe, Backlog::default(), move |texture| Ok(texture.generate_levels(made)))
     }
 }
 

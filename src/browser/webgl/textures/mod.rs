@@ -14,7 +14,7 @@ pub use bindings::{Bindings, computed};
 pub use formats::{Class, Internal};
 pub use images::{Image, MOST_LEVELS, Texture};
 pub use packing::Packing;
-pub use store::{Content, Region, Shaping, SharedStore, Store};
+pub use store::{Content, Made, Region, Shaping, SharedStore, Store};
 pub use transfer::Transfer;
 
 use self::sampling::{Sampling, is_level};

@@ -11,6 +11,7 @@ use super::store::{Extent, Region};
 use super::transfer::Transfer;
 use crate::Result;
 use crate::browser::deferred::Backlog;
+use crate::browser::identity::Identity;
 use crate::browser::script::{Call, Outcome, bitmap_at};
 use crate::browser::surface::{Alpha, Bitmap};
 use crate::browser::webgl::Gl;
@@ -109,20 +110,24 @@ impl Pixels {
     }
 
     pub fn upload(self, storage: &Storage, region: Region) -> Result<()> {
-        let held = match &self {
-            Self::Bytes { bytes, .. } => bytes.len(),
-            Self::Image { bitmap, .. } => bitmap.size.area() * size_of::<Rgba8>(),
+        let (recipe, needs) = match &self {
+            Self::Bytes { bytes, .. } => (Identity::unique(), Backlog::default().then(bytes.len())),
+            Self::Image { bitmap, window, transfer, flips, alpha } => {
+                let manner = (window.skip, window.image_height, transfer.format, transfer.kind, flips, alpha);
+                let recipe = Identity::of(("image", bitmap.identity, manner, region));
+                (recipe, bitmap.backlog().then(bitmap.size.area() * size_of::<Rgba8>()))
+            }
         };
         for store in storage.stores() {
             let store = &mut *store.borrow_mut();
             let (pixels, format) = (self.clone(), store.shaping.format);
             store.supersede(&region)?;
-            store.edit(Backlog::default().then(held), move |texture| Ok(pixels.write(texture, format, region)))?;
+            store.edit(recipe, needs, move |texture| pixels.write(texture, format, region))?;
         }
         Ok(())
     }
 
-    fn write(&self, texture: &mut Texture, format: &Internal, region: Region) {
+    fn write(&self, texture: &mut Texture, format: &Internal, region: Region) -> Result<()> {
         let (writer, words) = (format.writer(), format.stored().words());
         let [width, height, _] = region.extent.map(|side| side as usize);
         match *self {
@@ -145,12 +150,22 @@ impl Pixels {
                 })
             }
             Self::Image { ref bitmap, window, transfer, flips, alpha } => {
-                let (all, [x, y, z]) = (bitmap.pixels(alpha), window.skip.map(|skip| skip as usize));
+                let (all, [x, y, z]) = (bitmap.pixels(alpha)?, window.skip.map(|skip| skip as usize));
                 region.each_row(texture, |texels, row, layer| {
                     // The whole image is flipped, and then the part is chosen.
                     let row = y + (z + layer) * window.image_height as usize + row;
                     let row = if flips { bitmap.size.height as usize - 1 - row } else { row };
-                    let pixels = &all[row * bitmap.size.width as usize + x..][..width];
+                    let first = row * bitmap.size.width as usize + x;
+                    if let Some((deep, _)) = bitmap.deep.as_ref().filter(|_| transfer.kind != UNSIGNED_BYTE) {
+                        for (texel, pixel) in texels.chunks_exact_mut(words).zip(&deep[first..]) {
+                            let color = Vec4::from_array(pixel.map(f32::from)) / f32::from(u16::MAX);
+                            let color =
+                                if alpha == Alpha::Straight { color } else { (color * color.w).with_w(color.w) };
+                            writer.store(narrowed(color, transfer), texel);
+                        }
+                        return;
+                    }
+                    let pixels = &all[first..][..width];
                     if transfer.is_bytes() && format.is_bytes() {
                         return bytemuck::cast_slice_mut(texels).copy_from_slice(pixels);
                     }
@@ -161,6 +176,7 @@ impl Pixels {
                 });
             }
         }
+        Ok(())
     }
 }
 
@@ -170,10 +186,15 @@ fn converted(pixel: Rgba8, transfer: Transfer) -> Vec4 {
     if transfer.is_integer {
         return Vec4::from_array(pixel.map(|level| f32::from_bits(level.into())));
     }
+    narrowed(dequantize(pixel), transfer)
+}
+
+#[inline]
+fn narrowed(color: Vec4, transfer: Transfer) -> Vec4 {
     if !transfer.is_packed() {
-        return dequantize(pixel);
+        return color;
     }
     let mut packed = [0; 4];
-    transfer.encode(dequantize(pixel), &mut packed);
+    transfer.encode(color, &mut packed);
     transfer.decode(&packed)
 }

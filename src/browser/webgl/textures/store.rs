@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use glam::Vec4;
 
@@ -11,6 +11,8 @@ use super::formats::Internal;
 use crate::Result;
 use crate::browser::budget::{Budget, Reservation};
 use crate::browser::deferred::{Backlog, Deferred};
+use crate::browser::identity::Identity;
+use crate::browser::webgl::repeats::History;
 use crate::browser::webgl::state::SAMPLE_COUNT;
 use crate::draw::{Format, Shape, Texture};
 use crate::frame::Size;
@@ -18,17 +20,38 @@ use crate::frame::Size;
 /// One of the textures that a piece of work makes; a pass makes one for each attachment.
 #[derive(Clone)]
 pub struct Content {
-    pub work: Deferred<Vec<Arc<Texture>>>,
+    pub work: Deferred<Vec<Made>>,
     pub index: usize,
+    pub identity: Identity,
 }
 
 impl Content {
-    fn new(backlog: Backlog, make: impl FnOnce() -> Result<Texture> + Send + 'static) -> Result<Self> {
-        Ok(Self { work: Deferred::new(backlog, || Ok(vec![Arc::new(make()?)]))?, index: 0 })
-    }
-
     pub fn into_texture(self) -> Result<Arc<Texture>> {
-        Ok(self.work.into_value()?.swap_remove(self.index))
+        Ok(self.work.into_value()?[self.index].texture.take().expect("it is taken once"))
+    }
+}
+
+/// A store's last texture that nothing needs any more. Fresh memory costs more than most of what is drawn in it.
+pub type Spare = Arc<Mutex<Option<Texture>>>;
+
+/// A texture that becomes its store's spare when it is dropped.
+#[derive(Clone)]
+pub struct Made {
+    texture: Option<Arc<Texture>>,
+    home: Spare,
+}
+
+impl From<(Arc<Texture>, Spare)> for Made {
+    fn from((texture, home): (Arc<Texture>, Spare)) -> Self {
+        Self { texture: Some(texture), home }
+    }
+}
+
+impl Drop for Made {
+    fn drop(&mut self) {
+        if let Some(texture) = self.texture.take().and_then(Arc::into_inner).filter(|texture| texture.levels() == 1) {
+            *self.home.lock().expect("no panic while recycling") = Some(texture);
+        }
     }
 }
 
@@ -87,31 +110,50 @@ impl Shaping {
         texel
     }
 
-    /// The texture must not have these levels yet, but for zeros.
-    fn add_blank(&self, texture: &mut Texture, levels: Range<u32>) {
+    /// One level of zeros.
+    fn allocate(&self) -> Result<Texture> {
+        match self.is_multisampled {
+            true => Texture::multisampled(self.format.stored(), self.size_at(0)),
+            false => Texture::new(self.shape, self.format.stored(), self.size_at(0), self.extent[2]),
+        }
+    }
+
+    /// `is_used` says that these levels may hold more than zeros.
+    fn make_blank(&self, texture: &mut Texture, levels: Range<u32>, is_used: bool) {
         let texel = self.blank_texel();
         for (level, layer) in levels.flat_map(|level| (0..self.layers_at(level)).map(move |layer| (level, layer))) {
             let words = texture.layer_mut(level, layer);
-            if texel.iter().any(|&word| word != 0) {
-                words.chunks_exact_mut(texel.len()).for_each(|words| words.copy_from_slice(&texel));
+            if is_used || texel.iter().any(|&word| word != 0) {
+                fill(words, &texel);
             }
         }
     }
 
-    fn blank(self, levels: u32) -> Result<Content> {
-        Content::new(Backlog::default(), move || {
-            let mut texture = match self.is_multisampled {
-                true => Texture::multisampled(self.format.stored(), self.size_at(0))?,
-                false => Texture::new(self.shape, self.format.stored(), self.size_at(0), self.extent[2])?,
-            };
-            self.add_blank(&mut texture, 0..levels);
-            Ok(texture)
-        })
+    /// With `is_wiped`, its texels may be anything.
+    fn blank(self, levels: u32, spare: &Spare, is_wiped: bool) -> Result<Content> {
+        let (spare, Self { shape, format, extent, is_multisampled }) = (spare.clone(), self);
+        let work = Deferred::new(Backlog::default(), move || {
+            let used = spare.lock().expect("no panic while recycling").take();
+            let is_used = used.is_some();
+            let mut texture = used.map_or_else(|| self.allocate(), Ok)?;
+            self.make_blank(&mut texture, u32::from(is_wiped)..levels, is_used);
+            Ok(vec![Made::from((Arc::new(texture), spare))])
+        })?;
+        let identity = Identity::of(("blank", shape, format.name, extent, is_multisampled, levels));
+        Ok(Content { work, index: 0, identity })
+    }
+}
+
+/// A texel is one word or four.
+pub fn fill(words: &mut [u32], texel: &[u32]) {
+    match *texel {
+        [red, green, blue, alpha] => words.as_chunks_mut().0.fill([red, green, blue, alpha]),
+        _ => words.fill(texel[0]),
     }
 }
 
 /// A box of texels in one level. The third axis counts layers, or a cube's faces.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Hash)]
 pub struct Region {
     pub level: u32,
     pub corner: [u32; 3],
@@ -141,17 +183,33 @@ pub struct Store {
     content: Content,
     levels: u32,
     pub is_blank: bool,
+    pub history: History,
+    pub spare: Spare,
     memory: Reservation,
 }
 
 impl Store {
     pub fn new(shaping: Shaping, budget: &Budget) -> Result<SharedStore> {
-        let (memory, content) = (budget.reserve(shaping.bytes(1))?, shaping.blank(1)?);
-        Ok(Rc::new(RefCell::new(Self { shaping, content, levels: 1, is_blank: true, memory })))
+        let (history, spare) = Default::default();
+        let (memory, content) = (budget.reserve(shaping.bytes(1))?, shaping.blank(1, &spare, false)?);
+        Ok(Rc::new(RefCell::new(Self { shaping, content, levels: 1, is_blank: true, history, spare, memory })))
     }
 
     pub fn content(&self) -> Content {
         self.content.clone()
+    }
+
+    /// The same, for a pass that begins by setting every bit of one layer.
+    pub fn content_to_wipe(&self) -> Result<Content> {
+        if self.is_blank && self.is_one_layer() { self.shaping.blank(1, &self.spare, true) } else { Ok(self.content()) }
+    }
+
+    fn is_one_layer(&self) -> bool {
+        self.levels == 1 && self.shaping.layers_at(0) == 1
+    }
+
+    fn blank(&self) -> Result<Content> {
+        self.shaping.blank(self.levels, &self.spare, false)
     }
 
     pub fn set(&mut self, content: Content) {
@@ -160,7 +218,7 @@ impl Store {
 
     pub fn reset(&mut self) -> Result<()> {
         if !self.is_blank {
-            (self.content, self.is_blank) = (self.shaping.blank(self.levels)?, true);
+            (self.content, self.is_blank) = (self.blank()?, true);
         }
         Ok(())
     }
@@ -174,14 +232,15 @@ impl Store {
         self.memory.resize(shaping.bytes(added.end))?;
         self.levels = added.end;
         if self.is_blank {
-            return Ok(self.content = shaping.blank(self.levels)?);
+            return Ok(self.content = self.blank()?);
         }
-        self.edit(Backlog::default(), move |texture| Ok(shaping.add_blank(texture, added)))
+        let recipe = Identity::of(("levels", self.levels));
+        self.edit(recipe, Backlog::default(), move |texture| Ok(shaping.make_blank(texture, added, false)))
     }
 
     /// One layer of one level is about to be overwritten. If that is all there is, whatever led to it need never be done.
     pub fn supersede_layer(&mut self) -> Result<()> {
-        if self.levels == 1 && self.shaping.layers_at(0) == 1 { self.reset() } else { Ok(()) }
+        if self.is_one_layer() { self.reset() } else { Ok(()) }
     }
 
     /// The same for a region.
@@ -194,19 +253,21 @@ impl Store {
         }
     }
 
-    /// `needs` is what `edit` holds or depends on.
+    /// `recipe` stands for all that decides what `edit` does, and `needs` is what it holds or depends on.
     pub fn edit(
         &mut self,
+        recipe: Identity,
         needs: Backlog,
         edit: impl FnOnce(&mut Texture) -> Result<()> + Send + 'static,
     ) -> Result<()> {
         // Nothing else may refer to the texture while it is edited, or it would have to be copied.
-        let before = std::mem::replace(&mut self.content, self.shaping.blank(self.levels)?);
-        let backlog = before.work.backlog().max(needs).then(needs.bytes);
-        let edited = Content::new(backlog, || {
+        let (blank, home) = (self.blank()?, self.spare.clone());
+        let before = std::mem::replace(&mut self.content, blank);
+        let identity = Identity::of(("edit", before.identity, recipe));
+        let work = Deferred::new(before.work.backlog().max(needs).then(needs.bytes), || {
             let mut texture = Arc::unwrap_or_clone(before.into_texture()?);
-            edit(&mut texture).map(|()| texture)
+            edit(&mut texture).map(|()| vec![Made::from((Arc::new(texture), home))])
         })?;
-        Ok(self.set(edited))
+        Ok(self.set(Content { work, index: 0, identity }))
     }
 }

@@ -4,10 +4,11 @@ use super::cube_face;
 use super::formats::Internal;
 use super::images::{Image, MOST_LEVELS, Storage, Texture};
 use super::pixels::{Pixels, Request, image_at};
-use super::store::{Extent, Region, Shaping};
+use super::store::{Extent, Region, Shaping, fill};
 use super::transfer::Transfer;
 use crate::Result;
 use crate::browser::deferred::Backlog;
+use crate::browser::identity::Identity;
 use crate::browser::script::{Call, Fault, Outcome};
 use crate::browser::webgl::Gl;
 use crate::browser::webgl::constants::*;
@@ -151,8 +152,8 @@ impl Place {
     }
 
     /// The framebuffer's colour, to copy from.
-    fn source(&self, gl: &mut Gl, call: &Call, layer: u32) -> Outcome<Source> {
-        let source = Source::color(gl, call)?;
+    fn source(&self, gl: &mut Gl, layer: u32) -> Outcome<Source> {
+        let source = Source::color(gl)?;
         let is_itself = gl.framebuffers.reads_from(&self.texture, self.level, self.face + layer);
         require(!is_itself, invalid("an image is copied to itself")).map(|()| source)
     }
@@ -190,9 +191,9 @@ fn define_image(gl: &mut Gl, mut arguments: Arguments) -> Outcome<()> {
 fn blank(storage: &Storage, region: Region) -> Result<()> {
     for store in storage.stores().filter(|store| !store.borrow().is_blank) {
         let texel = store.borrow().shaping.blank_texel();
-        let fill =
-            move |row: &mut [u32], _, _| row.chunks_exact_mut(texel.len()).for_each(|it| it.copy_from_slice(&texel));
-        store.borrow_mut().edit(Backlog::default(), move |texture| Ok(region.each_row(texture, fill)))?;
+        store.borrow_mut().edit(Identity::of(("blank region", region)), Backlog::default(), move |texture| {
+            Ok(region.each_row(texture, |row, _, _| fill(row, &texel)))
+        })?;
     }
     Ok(())
 }
@@ -216,7 +217,7 @@ fn define_by_copy(gl: &mut Gl, mut arguments: Arguments) -> Outcome<()> {
     let (place, given) = (Place::new(gl, &mut arguments)?, arguments.name());
     let ((corner, extent), border) = (arguments.rectangle()?, arguments.name());
     require(border == 0, BAD_VALUE)?;
-    let source = place.source(gl, arguments.call, 0)?;
+    let source = place.source(gl, 0)?;
     let shaping = place.shaping(gl, Internal::of_copy(given, source.format, gl.features)?, extent)?;
     let Some((storage, region)) = place.define(gl, arguments.call, given, shaping)? else { return Ok(()) };
     blank(&storage, region)?;
@@ -227,7 +228,7 @@ fn change_by_copy(gl: &mut Gl, mut arguments: Arguments) -> Outcome<()> {
     let (place, to) = (Place::new(gl, &mut arguments)?, arguments.triple(0)?);
     let ((corner, extent), image) = (arguments.rectangle()?, place.image()?);
     let region = image.region(place.face, to, extent).ok_or(BAD_VALUE)?;
-    let source = place.source(gl, arguments.call, to[2])?;
+    let source = place.source(gl, to[2])?;
     image.shaping.format.check_copy(source.format)?;
     Ok(image.storage.map_or(Ok(()), |storage| source.copy(corner, &storage.texels, region))?)
 }
