@@ -45,15 +45,22 @@ pub struct Scene(pub Vec<Layer>);
 /// Paints one scene after another, and does not shade one again that stays as it is.
 #[derive(Default)]
 pub struct Easel {
-    last: Option<(Size, bool, Vec<(Identity, Placement)>)>,
+    last: Option<Request>,
     /// Kept only once it has been asked for twice, so that a page that moves copies nothing.
     pixels: Vec<Rgba8>,
+}
+
+#[derive(PartialEq)]
+struct Request {
+    size: Size,
+    with_backdrop: bool,
+    layers: Vec<(Identity, Placement)>,
 }
 
 impl Easel {
     pub fn paint(&mut self, scene: &Scene, size: Size, with_backdrop: bool, out: &mut [Rgba8]) -> Result<()> {
         let layers = scene.0.iter().map(|layer| (layer.picture.identity(), layer.placement)).collect();
-        let is_repeat = self.last.replace((size, with_backdrop, layers)) == self.last;
+        let is_repeat = self.last.replace(Request { size, with_backdrop, layers }) == self.last;
         if is_repeat && !self.pixels.is_empty() {
             return Ok(out.copy_from_slice(&self.pixels));
         }

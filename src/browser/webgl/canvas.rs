@@ -83,6 +83,7 @@ impl DrawingBuffer {
             }
         }
         self.pass = Pass::new(planes, self.surface.scale(), !alpha);
+        self.pass.wager = Some(Arc::default());
         Ok(())
     }
 
@@ -162,10 +163,10 @@ impl DrawingBuffer {
             self.surface.size.width,
             self.surface.size.height,
         ));
-        let recipe = if began_blank && !color.work.is_done() {
-            Recipe::Fresh(queue, blame.clone())
-        } else {
-            Recipe::Stored(color)
+        let recipe = match (color.work.is_done(), began_blank, queue.wager.get()) {
+            (false, true, _) => Recipe::Fresh(queue, blame.clone()),
+            (false, false, Some(_)) => Recipe::Wagered(queue, blame.clone(), color),
+            _ => Recipe::Stored(color),
         };
         Ok(self.frame.insert(Arc::new(Frame { canvas, identity, attributes: self.attributes, recipe })).clone())
     }
@@ -175,6 +176,8 @@ impl DrawingBuffer {
 enum Recipe {
     /// Drawn on a blank buffer, so that its samples never need to be stored.
     Fresh(Arc<Queue>, Blame),
+    /// The same if the queue wins its wager.
+    Wagered(Arc<Queue>, Blame, Content),
     Stored(Content),
 }
 
@@ -198,16 +201,22 @@ impl Picture for Frame {
     fn backlog(&self) -> Backlog {
         match &self.recipe {
             Recipe::Fresh(queue, _) => queue.backlog.then(queue.bytes),
-            Recipe::Stored(content) => content.work.backlog(),
+            Recipe::Wagered(.., content) | Recipe::Stored(content) => content.work.backlog(),
         }
     }
 
     fn paint(&self, out: &mut [Rgba8]) -> Result<()> {
+        let draw_afresh = |queue: &Queue, blame, out: &mut _| {
+            queue.run(blame, |commands| draw::render_picture(self.canvas, commands, out))
+        };
+        let is_won = |queue: &Queue, blame, out: &mut _| {
+            let attempt = || draw_afresh(queue, blame, out).map(|_| are_opaque(out));
+            queue.wager.get().map_or(Ok(false), |wager| wager.is_won(attempt))
+        };
         match &self.recipe {
-            Recipe::Fresh(queue, blame) => {
-                queue.run(blame, |commands| draw::render_picture(self.canvas, commands, out))?
-            }
-            Recipe::Stored(content) => content.clone().into_texture()?.read_picture(out),
+            Recipe::Fresh(queue, blame) => _ = draw_afresh(queue, blame, out)?,
+            Recipe::Wagered(queue, blame, _) if is_won(queue, blame, out)? => {}
+            Recipe::Wagered(.., content) | Recipe::Stored(content) => content.clone().into_texture()?.read_picture(out),
         }
         if !self.attributes.alpha {
             out.iter_mut().for_each(|pixel| *pixel = (u32::from_le_bytes(*pixel) | 0xff00_0000).to_le_bytes());

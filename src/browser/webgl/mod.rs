@@ -17,6 +17,7 @@ mod queue;
 mod repeats;
 mod state;
 mod textures;
+mod wager;
 
 use std::sync::Arc;
 

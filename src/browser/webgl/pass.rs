@@ -9,9 +9,11 @@ use super::queue::{Blame, Output, Queue};
 use super::repeats::Verdict;
 use super::state::{Colors, Fit};
 use super::textures::{Bindings, Content, Internal, Made, SharedStore};
+use super::wager::Wager;
 use crate::Result;
 use crate::browser::deferred::{Backlog, Deferred};
-use crate::draw::{Clear, Command, Draw, RenderTarget, Rendered};
+use crate::browser::surface::are_opaque;
+use crate::draw::{Clear, Command, Draw, RenderTarget, Rendered, Texture};
 use crate::frame::Size;
 
 /// The places of a framebuffer: the colours, then these two.
@@ -48,6 +50,8 @@ pub type Planes = [Option<Plane>; PLACES];
 pub struct Pass {
     pub planes: Planes,
     pub fit: Fit,
+    /// Only a canvas has one.
+    pub wager: Option<Arc<Wager>>,
     /// A bit for each place that the queue touches.
     touched: u32,
     /// And for each whose every bit it sets before anything is drawn.
@@ -71,7 +75,7 @@ impl Pass {
             has_depth: planes[DEPTH_PLACE].is_some(),
             has_stencil: planes[STENCIL_PLACE].is_some(),
         };
-        Self { planes, fit, touched: 0, wiped: 0, queue: Queue::default() }
+        Self { planes, fit, wager: None, touched: 0, wiped: 0, queue: Queue::default() }
     }
 
     pub fn touches(&self, place: usize) -> bool {
@@ -127,7 +131,7 @@ impl Pass {
         if self.touched & present & !whole == 0 {
             (self.touched, self.wiped, self.queue) = Default::default();
         }
-        let has_draws = whole != 0 && self.queue.commands.iter().any(|command| matches!(command, Command::Draw(_)));
+        let has_draws = whole != 0 && self.queue.has_draws();
         for plane in (0..PLACES)
             .filter(|place| whole >> place & 1 == 1 && !has_draws)
             .filter_map(|place| self.planes[place].as_ref())
@@ -188,15 +192,31 @@ impl Pass {
         let firsts: Vec<_> = outputs.iter().map(|output| output.first).collect();
         let backlog = inputs.iter().fold(queue.backlog, |most, input| most.max(input.work.backlog())).then(queue.bytes);
         let identities: Vec<_> = inputs.iter().map(|input| input.identity).collect();
-        let Verdict { results, echo } = target.store.borrow_mut().history.judge(&queue, &outputs, identities.clone());
+        let Verdict { results, echo, is_repeat } =
+            target.store.borrow_mut().history.judge(&queue, &outputs, identities.clone());
         if results == identities {
             return Ok(queue);
         }
-        let homes: Vec<_> = planes.iter().map(|(_, plane)| plane.store.borrow().spare.clone()).collect();
-        let (queued, blame) = (queue.clone(), blame.clone());
-        let work = Deferred::new(backlog, move || {
-            Ok(queued.render(inputs, &outputs, echo, &blame)?.into_iter().zip(homes).map(Made::from).collect())
-        })?;
+        let kept = target.store.borrow().history.kept.clone().filter(|(known, _)| *known == results);
+        let work = match kept {
+            Some((_, work)) => work,
+            None => {
+                // An echo must be compared with what lay under it.
+                let blanks = if echo.is_none() { self.lay_wager(&queue, &planes)? } else { None };
+                let homes: Vec<_> = planes.iter().map(|(_, plane)| plane.store.borrow().spare.clone()).collect();
+                let (queue, blame) = (queue.clone(), blame.clone());
+                Deferred::new(backlog, move || {
+                    let textures = match win(&queue, blanks, &outputs, &blame)? {
+                        Some(textures) => textures,
+                        None => queue.render(inputs, &outputs, echo, &blame)?,
+                    };
+                    Ok(textures.into_iter().zip(homes).map(Made::from).collect())
+                })?
+            }
+        };
+        if is_repeat && queue.has_draws() {
+            target.store.borrow_mut().history.kept = Some((results.clone(), work.clone()));
+        }
         for ((_, plane), index) in planes.into_iter().zip(firsts) {
             if results[index] != identities[index] {
                 plane.store.borrow_mut().set(Content { work: work.clone(), index, identity: results[index] });
@@ -204,4 +224,29 @@ impl Pass {
         }
         Ok(queue)
     }
+
+    /// Gives blank inputs to try the queue on, if the colours are all that it takes over from earlier passes.
+    fn lay_wager(&self, queue: &Queue, planes: &[(usize, &Plane)]) -> Result<Option<Vec<Content>>> {
+        let keeps_only_color = planes.iter().all(|(place, plane)| plane.store.borrow().is_blank == (*place != 0));
+        let is_open = |_: &_| keeps_only_color && queue.has_draws() && Wager::suits(&queue.commands);
+        let Some(wager) = self.wager.as_ref().filter(is_open) else { return Ok(None) };
+        _ = queue.wager.set(wager.clone());
+        planes.iter().map(|(_, plane)| plane.store.borrow().blank()).collect::<Result<_>>().map(Some)
+    }
+}
+
+/// The queue's result on blank inputs, if that is known to be its result on any.
+fn win(
+    queue: &Queue,
+    blanks: Option<Vec<Content>>,
+    outputs: &[Output],
+    blame: &Blame,
+) -> Result<Option<Vec<Arc<Texture>>>> {
+    let Some((wager, blanks)) = queue.wager.get().zip(blanks) else { return Ok(None) };
+    let mut textures = Vec::new();
+    let is_won = wager.is_won(|| {
+        textures = queue.render(blanks, outputs, None, blame)?;
+        Ok(are_opaque(bytemuck::cast_slice(textures[0].layer(0, 0))))
+    })?;
+    Ok(is_won.then_some(textures))
 }

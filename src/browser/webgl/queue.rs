@@ -6,6 +6,7 @@ use std::sync::{Arc, OnceLock};
 use super::pass::{DEPTH_PLACE, STENCIL_PLACE};
 use super::repeats::Echo;
 use super::textures::{Bindings, Content, Internal, computed};
+use super::wager::Wager;
 use crate::browser::Visit;
 use crate::browser::deferred::Backlog;
 use crate::browser::texts::Texts;
@@ -34,6 +35,8 @@ pub struct Queue {
     /// Of those textures.
     pub backlog: Backlog,
     pub bytes: usize,
+    /// Set if it may be tried without the colours that it is drawn over.
+    pub wager: OnceLock<Arc<Wager>>,
     pub rendered: OnceLock<Rendered>,
 }
 
@@ -49,6 +52,10 @@ pub struct Output {
 }
 
 impl Queue {
+    pub fn has_draws(&self) -> bool {
+        self.commands.iter().any(|command| matches!(command, Command::Draw(_)))
+    }
+
     /// Computes the textures, and hands `render` the commands with them in place.
     pub fn run<T>(&self, blame: &Blame, render: impl FnOnce(&[Command]) -> Result<T, draw::Fault>) -> Result<T> {
         let mut commands = std::borrow::Cow::Borrowed(&self.commands[..]);

@@ -6,6 +6,8 @@ use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
 use super::queue::{Output, Queue};
+use super::textures::Made;
+use crate::browser::deferred::Deferred;
 use crate::browser::identity::Identity;
 use crate::draw::{Attribute, AttributeArray, Command, Draw, Indices};
 
@@ -13,11 +15,15 @@ use crate::draw::{Attribute, AttributeArray, Command, Draw, Indices};
 const MOST_PASSES: usize = 64;
 const MOST_BYTES: usize = 16 << 20;
 
-/// The latest passes over one target, newest first. They hold no texels.
 #[derive(Default)]
-pub struct History(VecDeque<Made>);
+pub struct History {
+    /// The latest over one target, newest first. They hold no texels.
+    passes: VecDeque<Past>,
+    /// The last that was repeated, by its results. A shadow map often stands still while the camera moves.
+    pub kept: Option<(Vec<Identity>, Deferred<Vec<Made>>)>,
+}
 
-struct Made {
+struct Past {
     commands: Arc<Vec<Command>>,
     bytes: usize,
     /// Of the textures that it samples, and the places that it draws to.
@@ -32,6 +38,8 @@ pub struct Verdict {
     /// One for each output. Where it is the input's, the pass changes nothing.
     pub results: Vec<Identity>,
     pub echo: Option<Echo>,
+    /// It has been made before, from the same inputs.
+    pub is_repeat: bool,
 }
 
 /// A pass that draws again over what it has just drawn, as on a target that is never cleared.
@@ -47,26 +55,27 @@ impl History {
     pub fn judge(&mut self, queue: &Queue, outputs: &[Output], inputs: Vec<Identity>) -> Verdict {
         let setting = setting(queue, outputs);
         let is_repeat =
-            |made: &Made| made.setting == setting && are_same(&made.commands, &queue.commands, same_command);
-        let rival = self.0.iter().position(|made| made.setting == setting && made.inputs == inputs);
-        let verdict = match rival.and_then(|index| self.0.remove(index)) {
-            Some(made) => is_repeat(&made).then_some(Verdict { echo: None, ..made.verdict }),
-            None => self.0.front().and_then(|last| last.echo(&inputs).filter(|_| is_repeat(last))),
+            |past: &Past| past.setting == setting && are_same(&past.commands, &queue.commands, same_command);
+        let rival = self.passes.iter().position(|past| past.setting == setting && past.inputs == inputs);
+        let verdict = match rival.and_then(|index| self.passes.remove(index)) {
+            Some(past) => is_repeat(&past).then_some(Verdict { echo: None, is_repeat: true, ..past.verdict }),
+            None => self.passes.front().and_then(|last| last.echo(&inputs).filter(|_| is_repeat(last))),
         };
-        let verdict = verdict.unwrap_or_else(|| Verdict { results: unique(inputs.len()), echo: None });
+        let verdict =
+            verdict.unwrap_or_else(|| Verdict { results: unique(inputs.len()), echo: None, is_repeat: false });
         let (commands, bytes) = (queue.commands.clone(), queue.bytes);
-        self.0.push_front(Made { commands, bytes, setting, inputs, verdict: verdict.clone() });
+        self.passes.push_front(Past { commands, bytes, setting, inputs, verdict: verdict.clone() });
         let mut held = 0;
-        let kept = self.0.iter().take(MOST_PASSES).take_while(|made| {
-            held += made.bytes;
+        let kept = self.passes.iter().take(MOST_PASSES).take_while(|past| {
+            held += past.bytes;
             held <= MOST_BYTES
         });
-        self.0.truncate(kept.count());
+        self.passes.truncate(kept.count());
         verdict
     }
 }
 
-impl Made {
+impl Past {
     /// The verdict on this same pass, made next with these inputs.
     fn echo(&self, inputs: &[Identity]) -> Option<Verdict> {
         let is_carried = |(input, (before, result))| (input == result || input == before).then_some(input == result);
@@ -75,8 +84,8 @@ impl Made {
         let echo = self.verdict.echo.clone().filter(|echo| echo.carried == carried);
         let echo = echo.unwrap_or_else(|| Echo { carried, has_settled: Arc::default() });
         Some(match echo.has_settled.load(Relaxed) {
-            true => Verdict { results: self.verdict.results.clone(), echo: None },
-            false => Verdict { results: unique(inputs.len()), echo: Some(echo) },
+            true => Verdict { results: self.verdict.results.clone(), echo: None, is_repeat: false },
+            false => Verdict { results: unique(inputs.len()), echo: Some(echo), is_repeat: false },
         })
     }
 }

@@ -70,6 +70,27 @@ fn the_same_draw_piles_up_on_a_kept_canvas_until_it_is_full_and_again_after_a_ch
 }
 
 #[test]
+fn a_kept_canvas_shows_what_the_last_tick_left_uncovered() {
+    // Frames show the even ticks. From tick 100 on, those miss the corner, and the odd ones paint it.
+    let tick = "const x = n >= 100 && n % 2 == 0 ? 1 : 0; gl.viewport(x, 0, 16 - x, 16); fill(n / 255, 0, 0, 1)";
+    let expected: Vec<_> = (0..100).map(|frame| [2 * frame - u8::from(frame >= 50), 0, 0]).collect();
+    assert_eq!(clip(KEPT, "use(PLAIN)", tick, 100), expected);
+}
+
+#[test]
+fn a_target_that_stands_still_is_unharmed_by_what_is_drawn_over_it() {
+    let setup = "const frame = target(texture(16, 16, null)); use(SHOW); const show = program; use(PLAIN); const plain = program;
+        gl.enable(gl.BLEND); gl.blendFunc(gl.ONE, gl.ONE)";
+    let tick = "for (const level of [0, n]) {
+          gl.bindFramebuffer(gl.FRAMEBUFFER, frame); gl.useProgram(program = plain);
+          if (level == 0) gl.clear(gl.COLOR_BUFFER_BIT);
+          fill(level / 255, 0, 10 / 255, 1);
+          gl.bindFramebuffer(gl.FRAMEBUFFER, null); gl.clear(gl.COLOR_BUFFER_BIT); gl.useProgram(show); quad();
+        }";
+    assert_eq!(clip(ONE, setup, tick, 5)[1..], [2, 4, 6, 8].map(|red| [red, 0, 20]));
+}
+
+#[test]
 fn a_target_that_is_cleared_in_part_or_whole_shows_nothing_of_the_tick_before() {
     let setup = "const frame = target(texture(16, 16, null)); use(SHOW); const show = program; use(PLAIN); const plain = program";
     for clear in [

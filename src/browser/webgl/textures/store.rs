@@ -208,7 +208,7 @@ impl Store {
         self.levels == 1 && self.shaping.layers_at(0) == 1
     }
 
-    fn blank(&self) -> Result<Content> {
+    pub fn blank(&self) -> Result<Content> {
         self.shaping.blank(self.levels, &self.spare, false)
     }
 
