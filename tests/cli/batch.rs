@@ -144,14 +144,14 @@ fn a_crash_is_a_failed_row_and_a_killed_batch_leaves_no_worker() {
 fn the_gallery_keeps_titles_and_source_as_text_and_holds_all_that_it_shows() {
     let sandbox = Sandbox::new();
     sandbox.write("a #1.frag", format!("// </pre><script>alert(1)</script>\n{RED}"));
-    sandbox.write("a.toml", format!("title = '\"><b>&'\ninput = 'a #1.frag'\noutput = 'away/é #?.gif'\n{SMALL}"));
+    sandbox.write("a.toml", format!("title = '\"><b>&'\ninput = 'a #1.frag'\noutput = 'away/é #%.gif'\n{SMALL}"));
     for _rendered_then_skipped in 0..2 {
         sandbox.ok("batch a.toml --gallery");
         let page = sandbox.text("output/index.html");
         assert!(!page.contains("<script") && !page.contains("<b>"), "{page}");
         assert_contains(&page, "// &lt;/pre&gt;&lt;script&gt;alert(1)");
-        assert_contains(&page, r#"<img src="_copies/away/%C3%A9%20%23%3F.gif" alt="&quot;&gt;&lt;b&gt;&amp;""#);
-        assert_eq!(sandbox.read("output/_copies/away/é #?.gif"), sandbox.read("away/é #?.gif"));
+        assert_contains(&page, r#"<img src="_copies/away/%C3%A9%20%23%25.gif" alt="&quot;&gt;&lt;b&gt;&amp;""#);
+        assert_eq!(sandbox.read("output/_copies/away/é #%.gif"), sandbox.read("away/é #%.gif"));
     }
     assert_contains(&sandbox.write("index.html", "mine").fails(2, "batch a.toml --gallery -o ."), "would overwrite");
     assert_eq!(sandbox.text("index.html"), "mine");

@@ -257,7 +257,7 @@ fn a_reference_that_is_no_longer_compared_fails_and_is_never_deleted() {
     let (before, failures) = (sandbox.list("d"), |line| {
         let report = sandbox.run(&format!("{line} --json")).json();
         let failed = report["cases"].as_array().unwrap().iter().filter(|case| case["failure"].is_string());
-        Vec::from_iter(failed.map(|case| case["name"].as_str().unwrap().replace('\\', "/")))
+        Vec::from_iter(failed.map(|case| case["name"].as_str().unwrap().to_owned()))
     });
     assert_eq!([failures("test d"), failures("test d/a.toml"), failures("test d --shard 2/2")], [[""; 0]; 3]);
 

@@ -23,7 +23,7 @@ use super::shell_word;
 use super::site::{Refusal, Resource};
 use crate::Error;
 use crate::host::paths::resolved;
-use crate::host::{Files, Host};
+use crate::host::{Files, Host, Shown};
 
 /// Where cdnjs's files lie in npm's packages.
 const BUILD_FOLDERS: [&str; 5] = ["", "dist/", "build/", "lib/", "lib/addons/"];
@@ -133,7 +133,7 @@ impl Libraries {
             match folder.map(|folder| paths.find_map(|path| installed::file(folder, &path, &self.files))) {
                 Some(Some(file)) => {
                     let bytes = self.files.read(&file).map_err(Refusal::Forbidden)?;
-                    return Ok(Some(Resource { name: file.display().to_string(), bytes }));
+                    return Ok(Some(Resource { name: file.shown(), bytes }));
                 }
                 Some(None) if !is_copy => return Ok(None),
                 _ if is_copy => {}

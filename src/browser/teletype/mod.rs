@@ -22,7 +22,7 @@ use super::time::Millis;
 use super::{Mapping, Setup, Visit};
 use crate::frame::{Background, Cell, Cells, Rgb8, Sheet, Size, Track, premultiply};
 use crate::host::paths::{folder_of, resolved};
-use crate::host::{Host, kinds};
+use crate::host::{Host, Shown, kinds};
 use crate::{Error, Result};
 
 /// A play.core program fills its window, which this stands for: 800x600 pixels at the default font size.
@@ -77,7 +77,7 @@ impl Teletype {
             return if is_plain { Self::open_pre(path, setup, host) } else { Ok(None) };
         }
         // With the line endings that the engine counts.
-        let (name, text) = (path.display().to_string(), text.replace("\r\n", "\n").replace('\r', "\n"));
+        let (name, text) = (path.shown(), text.replace("\r\n", "\n").replace('\r', "\n"));
         let is_likely = name.ends_with(".recho.js") || ["echo", "export"].iter().any(|sign| text.contains(sign));
         let statements = if is_likely { syntax::statements(&text) } else { Vec::new() };
         let is_declared = |name| statements.iter().any(|it| it.declares.contains(name));

@@ -10,6 +10,7 @@ use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
 use super::roster::Roster;
+use crate::host::Shown;
 use crate::testing::{damaged, try_seeds};
 
 const NAMES: [&str; 8] = [
@@ -53,12 +54,12 @@ fn is_unpacked(rng: &mut Rng) -> bool {
     for entry in WalkDir::new(folder.path()).into_iter().map(Result::unwrap) {
         let is_expected =
             entry.path() == class || entry.path().starts_with(&scratch) || scratch.starts_with(entry.path());
-        assert!(is_expected && !entry.path_is_symlink(), "{}", entry.path().display());
+        assert!(is_expected && !entry.path_is_symlink(), "{}", entry.path().shown());
     }
     let Ok(Roster { submissions, .. }) = roster else { return false };
     let mut owned = HashSet::new();
     for part in submissions.iter().flat_map(|submission| &submission.parts) {
-        assert!(part.path.starts_with(&scratch) && owned.insert(&part.path), "{}", part.path.display());
+        assert!(part.path.starts_with(&scratch) && owned.insert(&part.path), "{}", part.path.shown());
     }
     true
 }

@@ -17,7 +17,7 @@ use super::archive::{Allowance, is_zip, unpack};
 use super::gradescope;
 use crate::export::resolved::digest;
 use crate::host::paths::identity;
-use crate::host::{Files, kinds, unpacked};
+use crate::host::{Files, Shown, kinds, unpacked};
 use crate::{Error, Result};
 
 const GRADESCOPE_NAMES: &str = "submission_metadata.yml";
@@ -57,7 +57,7 @@ impl Roster {
                 })?);
                 zips += 1;
             } else if top.is_file() {
-                return Err(Error::usage(format!("{} is neither a folder nor a zip", top.display())));
+                return Err(Error::usage(format!("{} is neither a folder nor a zip", top.shown())));
             }
             let mut items = files.list(&top)?;
             items.retain(|item| !is_clutter(item) && !others.contains(&identity(item)));

@@ -87,8 +87,8 @@ impl Claims {
 }
 
 fn is_variant(stem: &Path, preset: &Path) -> bool {
-    let rest = stem.as_os_str().as_encoded_bytes().strip_prefix(preset.as_os_str().as_encoded_bytes());
-    rest.is_some_and(|rest| rest.starts_with(b"-"))
+    let [name, start] = [stem, preset].map(|path| path.file_name().unwrap_or_default().as_encoded_bytes());
+    stem.parent() == preset.parent() && name.strip_prefix(start).is_some_and(|rest| rest.starts_with(b"-"))
 }
 
 fn has_input(stem: &Path) -> bool {

@@ -13,7 +13,7 @@ use super::glslify::{Pragma, Scope};
 use super::guards::{Guard, Guards};
 use super::scan;
 use crate::host::paths::{identity, located};
-use crate::host::{Files, kinds};
+use crate::host::{Files, Shown, kinds};
 use crate::{Error, Result};
 
 /// Libraries nest about ten deep.
@@ -37,7 +37,7 @@ impl Library<'_> {
         let (code, settled, guards, modules, scopes, included) = Default::default();
         let mut expansion =
             Expansion { library: self, code, open: vec![identity(path)], settled, guards, modules, scopes, included };
-        expansion.expand(path, &File::new(path.display(), &self.files.read_text(path)?), false, &Scope::default());
+        expansion.expand(path, &File::new(path.shown(), &self.files.read_text(path)?), false, &Scope::default());
         Ok(expansion.code)
     }
 
@@ -192,7 +192,7 @@ impl Expansion<'_> {
         }
         let Some(text) = self.text(&path, name)? else { return Ok(()) };
         self.scopes += 1;
-        let module = File::new(path.display(), &text);
+        let module = File::new(path.shown(), &text);
         let scope = Scope::of(&module.bare, self.scopes, alias, &instance.1)
             .ok_or_else(|| Error::failed(format!("`{name}` has no `#pragma glslify: export(name)`")))?;
         self.descend(&path, &scope.apply(&module), is_conditional, &scope);
@@ -229,7 +229,7 @@ impl Expansion<'_> {
     fn descend(&mut self, path: &Path, text: &str, is_conditional: bool, scope: &Scope) {
         self.included += 1;
         self.open.push(identity(path));
-        self.expand(path, &File::new(path.display(), text), is_conditional, scope);
+        self.expand(path, &File::new(path.shown(), text), is_conditional, scope);
         self.open.pop();
     }
 }
