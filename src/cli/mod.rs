@@ -30,6 +30,11 @@ use console::{Console, Ending, print, table};
 /// Runs the program with this process's arguments.
 pub fn main() -> ExitCode {
     batch::worker::serve_if_wanted();
+    // Asking turns them on: Windows's older console otherwise prints the codes for colours as text.
+    #[cfg(windows)]
+    if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
+        crossterm::ansi_support::supports_ansi();
+    }
     let arguments = args::command().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches));
     let arguments = arguments.unwrap_or_else(|error| args::exit(error));
     let console = Console::new(arguments.json, arguments.quiet, arguments.download);

@@ -83,6 +83,7 @@ impl Texture {
     }
 
     /// The levels that are stored.
+    #[cfg(any(test, feature = "gpu"))]
     pub fn levels(&self) -> u32 {
         self.levels
     }

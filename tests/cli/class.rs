@@ -239,6 +239,7 @@ fn a_submission_reaches_nothing_but_its_own_files() {
     let escapes =
         ["../../../../../stray.frag", "/tmp/stray.frag", "..\\stray.frag", "link.frag -> ../../../../solution.glsl"];
     sandbox.write("class/f.zip", zip(&escapes.map(|name| (name, MOVING.as_bytes()))));
+    #[cfg_attr(windows, expect(unused_mut, reason = "making a link needs a privilege there"))]
     let mut expected = vec![
         ("a", "still", "32x16"),
         ("b", "error", "outside the submission"),

@@ -104,8 +104,12 @@ fn provide(sandbox: &Sandbox, line: &str) {
 fn run(sandbox: &Sandbox, line: &str) -> Run {
     let folders = std::env::split_paths(&std::env::var_os("PATH").unwrap()).collect::<Vec<_>>();
     let path = std::env::join_paths([Path::new(PROGRAM).parent().unwrap().to_owned()].into_iter().chain(folders));
-    let mut shell = Command::new("sh");
-    Run::from(shell.args(["-c", line]).env("PATH", path.unwrap()).current_dir(sandbox.path("")).output().unwrap())
+    let mut shell = Command::new(if cfg!(windows) { "cmd" } else { "sh" });
+    cfg_select! {
+        windows => { std::os::windows::process::CommandExt::raw_arg(shell.arg("/c"), line); }
+        _ => { shell.args(["-c", line]); }
+    }
+    Run::from(shell.env("PATH", path.unwrap()).current_dir(sandbox.path("")).output().unwrap())
 }
 
 fn needs_another_program(line: &str) -> bool {
@@ -152,7 +156,8 @@ fn check_pictures(page: &Page, sandbox: &Sandbox) {
     let folder = format!("pictures/{}/", page.path.file_stem().unwrap().display());
     for link in page.links() {
         let Some(ending) = link.strip_prefix(&folder) else { continue };
-        let made = files_under(&sandbox.path("")).find(|file| file.to_str().unwrap().ends_with(ending));
+        let made =
+            files_under(&sandbox.path("")).find(|file| file.to_str().unwrap().replace('\\', "/").ends_with(ending));
         let (made, shown) = (made.unwrap_or_else(|| panic!("no command makes {link}")), project("docs").join(&link));
         if std::env::var_os("FRAGREEL_UPDATE").is_some() {
             fs::create_dir_all(shown.parent().unwrap()).unwrap();

@@ -8,10 +8,11 @@ mod common;
 mod batch;
 #[cfg(feature = "page")]
 mod class;
-#[cfg(all(unix, feature = "page"))]
+#[cfg(feature = "page")]
 mod docs;
 mod pipeline;
 mod presets;
+// Windows's pseudo-console redraws the screen in its own codes, so what was printed cannot be read back.
 #[cfg(unix)]
 mod preview;
 #[cfg(feature = "page")]

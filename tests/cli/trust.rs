@@ -72,6 +72,7 @@ fn a_job_borrows_usual_files_from_its_repository_and_the_gallery_lists_none_of_t
 #[test]
 fn a_job_in_a_batch_writes_only_in_its_folder_and_the_output_folder() {
     let sandbox = Sandbox::new();
+    #[cfg_attr(windows, expect(unused_mut, reason = "making a link needs a privilege there"))]
     let mut places =
         vec!["output = '../a.gif'", "output-dir = '../elsewhere'", "output = '../f/'", "output = '.git/a.gif'"];
     sandbox.write("class/keep", "").write("private/keep", "");

@@ -2,7 +2,7 @@ use std::io::Cursor;
 
 use image::AnimationDecoder;
 
-use crate::common::{Sandbox, assert_contains};
+use crate::common::Sandbox;
 
 #[test]
 fn an_apng_holds_every_frame_exactly() {
@@ -57,7 +57,7 @@ fn a_write_that_fails_halfway_leaves_the_previous_file() {
         let mut shell = std::process::Command::new("sh");
         let run = shell.args(["-c", &script, crate::common::PROGRAM]).current_dir(sandbox.path("")).output().unwrap();
         assert_eq!(run.status.code(), Some(1));
-        assert_contains(&String::from_utf8_lossy(&run.stderr), "cannot write out/");
+        crate::common::assert_contains(&String::from_utf8_lossy(&run.stderr), "cannot write out/");
         assert_eq!(sandbox.text(&format!("out/{file}")), "old");
     }
     assert_eq!(sandbox.list("out"), ["a.apng", "a.gif", "frame_0000.png"]);

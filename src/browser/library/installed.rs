@@ -41,7 +41,7 @@ pub fn included(folder: &Path, name: &str, files: &Files) -> Vec<Package> {
 fn on_shelf(shelf: &Path, name: &str, files: &Files) -> Vec<Package> {
     let usual = shelf.join(name);
     let is_other_version = |path: &PathBuf| {
-        let rest = path.to_str().and_then(|path| path.strip_prefix(usual.to_str()?));
+        let rest = path.file_name().and_then(|other| other.to_str()?.strip_prefix(usual.file_name()?.to_str()?));
         rest.is_some_and(|rest| rest.trim_start_matches(['@', '-', '_', 'v']).starts_with(|c: char| c.is_ascii_digit()))
     };
     let others = files.list(&usual.with_file_name("")).unwrap_or_default().into_iter().filter(is_other_version);
