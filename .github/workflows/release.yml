@@ -10,6 +10,13 @@ permissions:
   contents: read
 
 jobs:
+  dependencies:
+    runs-on: ubuntu-24.04
+    steps:
+      - uses: actions/checkout@v5
+      - run: cargo install --locked cargo-deny
+      - run: cargo deny --locked check advisories licenses sources
+
   build:
     strategy:
       fail-fast: false
@@ -37,6 +44,11 @@ jobs:
         with:
           python-version: "3.13"
       - run: rustup update --no-self-update stable
+      # Without nasm, OpenH264 leaves out its assembly for x86 and says nothing.
+      - if: matrix.target == 'x86_64-apple-darwin'
+        run: brew install nasm
+      - if: runner.os == 'Windows'
+        run: choco install --yes --no-progress nasm && echo 'C:\Program Files\NASM' >> "$GITHUB_PATH"
       - name: Gather the dependencies' licences
         run: |
           cargo vendor --locked --quiet target/vendor > /dev/null
@@ -47,6 +59,7 @@ jobs:
         with:
           target: ${{ matrix.target }}
           manylinux: "2_28"
+          before-script-linux: if [ "$(uname -m)" = x86_64 ]; then dnf install -y --enablerepo=powertools nasm; fi
           args: --release --out dist --target-dir wheel-build
       - name: Install the wheel
         run: |
@@ -72,7 +85,7 @@ jobs:
             *.whl
 
   publish:
-    needs: build
+    needs: [build, dependencies]
     if: github.ref_type == 'tag'
     runs-on: ubuntu-24.04
     permissions:
