@@ -243,7 +243,7 @@ fn a_closure_gives_its_own_characters_and_colours() {
 fn the_smallest_cells_still_show_the_picture() {
     let sandbox = Sandbox::new();
     sandbox.write("a.frag", "void mainImage(out vec4 c, vec2 p) { c = vec4(step(.5, p.x / iResolution.x) * .6); }");
-    sandbox.ok("render a.frag --mode ascii --theme terminal --grid 32x16 --size 64x32 -o a.png");
+    sandbox.ok("render a.frag --mode ascii --theme terminal --grid 32x16 --size 16x8 -o a.png");
     let image = sandbox.image("a.png");
     let light = |left: u32| {
         (left..left + 16).flat_map(|x| (0..32).map(move |y| (x, y))).map(|at| u32::from(image[at][1])).sum::<u32>()

@@ -12,6 +12,9 @@ use crate::host::Shown;
 use crate::source::Files;
 use crate::{Error, Result};
 
+/// In pixels, each way.
+const SMALLEST_CELL: u32 = 2;
+
 pub struct Font {
     pub(super) name: Cow<'static, str>,
     /// A cell's width and height, in ems.
@@ -40,13 +43,14 @@ impl Font {
     }
 
     pub fn cell(&self, size: f32) -> Size {
-        let pixels = |ems: f32| ((ems * size).round() as u32).max(2);
+        let pixels = |ems: f32| ((ems * size).round() as u32).max(SMALLEST_CELL);
         Size::new(pixels(self.cell.x), pixels(self.cell.y))
     }
 
-    /// The largest size at which a cell is no larger than `room`.
+    /// The largest size at which a cell is no larger than `room`, or than the smallest cell.
     pub fn size_to_fit(&self, room: Size) -> f32 {
-        (room.width as f32 / self.cell.x).min(room.height as f32 / self.cell.y)
+        let [width, height] = [room.width, room.height].map(|side| side.max(SMALLEST_CELL) as f32);
+        (width / self.cell.x).min(height / self.cell.y)
     }
 
     /// Prints a line in the monospace font alone, with `?` for what it lacks. What falls outside the image is cut off.
