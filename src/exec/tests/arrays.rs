@@ -127,6 +127,22 @@ fn an_array_that_is_filled_first_is_not_cleared() {
 }
 
 #[test]
+fn an_array_that_is_assigned_constants_is_read_from_a_table() {
+    let palette = "uint p[4]; void fill() { p[0] = 9u; p[1] = 8u; p[3] = 6u; }";
+    assert_eq!(stores_and_answers(palette, "fill(); return p[n];"), (0, [8, 0, 6]));
+    let local = "uint pick(uint at) { uint p[4]; p[1] = 8u; p[2] = 7u; return p[at]; }";
+    assert_eq!(stores_and_answers(local, "return n > 1u ? pick(n) : pick(n) + pick(n + 1u);"), (0, [15, 7, 0]));
+    for (body, answers) in [
+        ("if (n != 1u) fill(); return p[n];", [0, 0, 6]),
+        ("uint before = p[n]; fill(); return before + p[n];", [8, 0, 6]),
+        ("fill(); uint sum; for (uint k; k < n; k++) { sum += p[n]; p[3] = 1u; } return sum;", [8, 0, 8]),
+        ("fill(); p[n] = 5u; return p[n | 1u];", [5, 6, 5]),
+    ] {
+        assert_eq!(stores_and_answers(palette, body).1, answers, "{body}");
+    }
+}
+
+#[test]
 fn a_long_array_is_cleared_only_as_far_as_it_was_written() {
     // Clearing all of it in each round would use up the pixel's budget.
     let body = "uint sum; for (uint k; k < 10000u; k++) { uint a[16000]; uint top = (n + k) & 31u;

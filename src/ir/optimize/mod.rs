@@ -14,6 +14,7 @@ mod marks;
 mod mem2reg;
 pub mod reuse;
 mod rewrite;
+mod tables;
 mod trips;
 
 use super::validate::validate;
@@ -66,6 +67,11 @@ pub fn optimize(program: &Program, target: Processor<'_>) -> Result<Optimized> {
         if let Processor::Cpu(_) = target {
             marks::add(&mut unrolled);
         }
-        Ok(Optimized(step(&unrolled, Pass::Finish(target))))
+        let mut finished = step(&unrolled, Pass::Finish(target));
+        // Last, so that a word that it holds is not folded into other bits than the array gave.
+        if matches!(target, Processor::Cpu(_)) && tables::find(&mut finished) {
+            dead::remove(&mut finished);
+        }
+        Ok(Optimized(finished))
     })
 }
