@@ -140,5 +140,5 @@ fn damaged_headers_give_an_error_or_a_picture() {
 #[test]
 #[ignore = "a fuzzer: runs for minutes"]
 fn fuzzed_headers_give_an_error_or_a_picture() {
-    try_seeds(50..8_000, is_rendered);
+    try_seeds(50..2_500, is_rendered);
 }

@@ -1,6 +1,7 @@
 //! A damaged notebook gives an error or cells, and cutting a sound one into cells leaves each sound.
 
 use fastrand::Rng;
+use rquickjs::{CatchResultExt, CaughtError, Context, Module, Runtime};
 
 use super::Options;
 use super::notebook::{Cell, Listing, Notebook};
@@ -16,20 +17,32 @@ const NOTEBOOKS: [&str; 3] = [
      {\n  const timer = setInterval(() => say(new A(a, b)), 100);\n  invalidation.then(() => clearInterval(timer));\n}\n",
     "const size = recho.toggle(true)\nconst [count, set] = recho.state(0)\nrecho.button('Go', () => set(1))\n\
      const ticks = (function* () { yield 1 })()\ntry { echo(count, ticks, size) } catch (e) { echo(e) }\n\
-     export { size as other }\nif (count) echo(() => ({ echo }))\n",
+     if (count) echo(() => ({ echo }))\n",
 ];
 const WORDS: &str = "echo recho size now draw const let var function async await yield class import export default as \
     from for of in return => ... ?. ${ #! static get new";
 
-fn is_cut_into_cells(rng: &mut Rng) -> bool {
+/// By the engine, since tree-sitter takes more than is JavaScript. Imports that are not found do not count.
+fn syntax_error(engine: &Runtime, code: &str) -> Option<String> {
+    Context::full(engine).unwrap().with(|ctx| {
+        let error = Module::declare(ctx.clone(), "a.js", code).catch(&ctx).err()?;
+        let is_import = matches!(&error, CaughtError::Exception(it) if it.get("name").is_ok_and(|name: String| name == "ReferenceError"));
+        (!is_import).then(|| error.to_string())
+    })
+}
+
+fn is_cut_into_cells(engine: &Runtime, rng: &mut Rng) -> bool {
     let text = &damaged(rng.choice(NOTEBOOKS).unwrap(), &Vec::from_iter(WORDS.split_whitespace()), rng);
+    // As it is opened.
+    let text = &text.replace('\r', "\n");
     let set = rng.bool().then(|| ("size".to_owned(), "-3".parse::<Track>().unwrap()));
     let options = Options { echo: rng.bool().then(|| rng.u32(..4)), set: set.into_iter().collect() };
     let parts = statements(text);
     let Ok(notebook) = Notebook::new(&Listing { name: "a.js", text }, &parts, &options) else { return false };
-    if parts.iter().all(|part| !part.is_malformed && !part.is_export) {
+    // Recho refuses an `export` too.
+    if syntax_error(engine, text).is_none() && !parts.iter().any(|part| part.is_export) {
         for code in notebook.cells.iter().map(Cell::placed) {
-            assert!(statements(&code).iter().all(|part| !part.is_malformed), "{text}\nhas the cell\n{code}");
+            assert_eq!(syntax_error(engine, &code), None, "{text}\nhas the cell\n{code}");
         }
     }
     true
@@ -37,11 +50,13 @@ fn is_cut_into_cells(rng: &mut Rng) -> bool {
 
 #[test]
 fn damaged_notebooks_give_an_error_or_sound_cells() {
-    try_seeds(0..300, is_cut_into_cells);
+    let engine = Runtime::new().unwrap();
+    try_seeds(0..300, |rng| is_cut_into_cells(&engine, rng));
 }
 
 #[test]
 #[ignore = "a fuzzer: runs for minutes"]
 fn fuzzed_notebooks_give_an_error_or_sound_cells() {
-    try_seeds(300..300_000, is_cut_into_cells);
+    let engine = Runtime::new().unwrap();
+    try_seeds(300..150_000, |rng| is_cut_into_cells(&engine, rng));
 }

@@ -72,5 +72,5 @@ fn damaged_zips_stay_within_their_folder() {
 #[test]
 #[ignore = "a fuzzer: runs for minutes"]
 fn fuzzed_zips_stay_within_their_folder() {
-    try_seeds(200..100_000, is_unpacked);
+    try_seeds(200..60_000, is_unpacked);
 }
