@@ -270,6 +270,7 @@ fn other_languages_are_named() {
         ("shader_type canvas_item;\nvoid fragment() { COLOR = vec4(1); }", "Godot"),
         ("#include <metal_stdlib>\nfragment half4 f() { return 1; }", "Metal"),
         ("export default `void main() { gl_FragColor = vec4(1); }`;", "JavaScript"),
+        ("{\\rtf1\\ansi void main() \\{ gl_FragColor = vec4(1); \\}\\\n}", "rich text"),
     ] {
         assert_contains(&Sandbox::new().write("a.frag", text).fails(1, "render a.frag"), name);
     }

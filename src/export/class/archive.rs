@@ -50,6 +50,7 @@ pub fn unpack(zip: &Path, into: &Filling<'_>, under: &Path, allowance: &mut Allo
     let refused = |why: String| Error::failed(format!("cannot unpack {name}: {why}"));
     let broken = |cause: ZipError| match cause {
         ZipError::CompressionMethodNotSupported(_) => refused(cause.to_string()).because(Cause::OurGap),
+        ZipError::InvalidArchive(why) => refused(format!("it is cut short, damaged or not a zip ({why})")),
         _ => refused(cause.to_string()),
     };
     let mut archive = ZipArchive::new(BufReader::new(Files::default().open(zip)?)).map_err(broken)?;

@@ -7,7 +7,8 @@ const PORT: &str = "fragreel reads GLSL: port it, or translate it with naga or S
 const CUT_OUT: &str = "save the shader alone in a file, or render the .html page that uses it";
 
 /// Each with what to do, and its signs: a text must have all the parts of one of them.
-const LANGUAGES: [(&str, &str, &[&[&str]]); 11] = [
+const LANGUAGES: [(&str, &str, &[&[&str]]); 12] = [
+    ("rich text", "save it as plain text; in TextEdit, choose Format, then Make Plain Text", &[&["{\\rtf"]]),
     ("a Godot shader", PORT, &[&["shader_type "]]),
     ("a Unity shader", PORT, &[&["CGPROGRAM"], &["HLSLPROGRAM"], &["Shader \"", "SubShader"]]),
     ("Metal", PORT, &[&["metal_stdlib"], &["[[stage_in]]"]]),
