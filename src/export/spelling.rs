@@ -6,10 +6,11 @@ use std::marker::PhantomData;
 use std::str::FromStr;
 
 use schemars::{JsonSchema, Schema, json_schema};
-use serde::de::value::SeqAccessDeserializer;
-use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, SeqAccess, Visitor};
+use serde::de::value::{MapAccessDeserializer, SeqAccessDeserializer};
+use serde::de::{self, Deserialize, Deserializer, IntoDeserializer, MapAccess, SeqAccess, Visitor};
 
 use super::Named;
+use crate::source::Mesh;
 use crate::{Error, Result};
 
 /// A value as it would be typed after a flag. The parts of an array are joined by `separator`.
@@ -140,6 +141,43 @@ pub fn list<'de, T: Deserialize<'de>, D: Deserializer<'de>>(from: D) -> Result<V
     }
 
     from.deserialize_any(List(PhantomData))
+}
+
+/// The schema of what [`mesh`] reads.
+#[derive(JsonSchema)]
+#[serde(untagged)]
+#[schemars(inline)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub enum ShapeOrMesh {
+    Shape(String),
+    Mesh(Box<Mesh>),
+}
+
+pub fn default_mesh(shape: &str) -> Result<Mesh> {
+    Ok(Mesh { shape: shape.into(), ..Mesh::default() })
+}
+
+/// A table, or a shape alone as the flag gives it.
+pub fn mesh<'de, D: Deserializer<'de>>(from: D) -> Result<Option<Mesh>, D::Error> {
+    struct Either;
+
+    impl<'de> Visitor<'de> for Either {
+        type Value = Mesh;
+
+        fn expecting(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+            out.write_str("a shape, an OBJ file or a table")
+        }
+
+        fn visit_str<E: de::Error>(self, shape: &str) -> Result<Mesh, E> {
+            default_mesh(shape).map_err(E::custom)
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, table: A) -> Result<Mesh, A::Error> {
+            Mesh::deserialize(MapAccessDeserializer::new(table))
+        }
+    }
+
+    from.deserialize_any(Either).map(Some)
 }
 
 /// A table, as the flag `name=value` would give it when repeated.

@@ -29,6 +29,14 @@ fn shapes_cover_what_perspective_says_and_face_outwards() {
 }
 
 #[test]
+fn a_preset_may_give_a_shape_alone_as_the_flag_does() {
+    let sandbox = scene("void main() { gl_FragColor = vec4(1); }", "shape = 'cube'");
+    sandbox.write("b.toml", "extends = 'a.toml'\nmesh = 'sphere'");
+    assert_eq!(frame(&sandbox, "b.toml"), frame(&sandbox, "a.toml --mesh sphere"));
+    assert_ne!(frame(&sandbox, "b.toml"), frame(&sandbox, "a.toml"));
+}
+
+#[test]
 fn the_nearest_face_is_seen_and_its_normal_points_at_the_camera() {
     let text = "varying vec3 vNormal; void main() { gl_FragColor = vec4(gl_FrontFacing, vNormal.z, 0, 1); }";
     for shape in ["sphere", "cube", "torus"] {

@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::spelling::{self, OneOrMany};
+use super::spelling::{self, OneOrMany, ShapeOrMesh};
 use super::{Axis, ByteSize, Length, Macro, Named, Seconds, Shard};
 #[cfg(feature = "page")]
 use crate::browser as page;
@@ -185,7 +185,9 @@ pub struct Job {
     #[cfg_attr(feature = "cli", arg(long, value_name = "FILE"))]
     pub vertex: Option<PathBuf>,
     /// What to draw the shader on: torus, sphere, cube, plane or an OBJ file. A preset can add a camera and spin
-    #[cfg_attr(feature = "cli", arg(long, value_name = "SHAPE", value_parser = default_mesh))]
+    #[cfg_attr(feature = "cli", arg(long, value_name = "SHAPE", value_parser = spelling::default_mesh))]
+    #[serde(deserialize_with = "spelling::mesh")]
+    #[schemars(with = "ShapeOrMesh")]
     pub mesh: Option<Mesh>,
     /// The pointer, from 0 to 1 from the top left; a third number is 1 while its button is down. Takes keyframes
     #[cfg_attr(feature = "cli", arg(long, value_name = "X,Y"))]
@@ -301,9 +303,4 @@ pub struct TestSettings {
     /// Do not count pixels on antialiased edges
     #[cfg_attr(feature = "cli", arg(long, value_name = "BOOL"))]
     pub ignore_antialiasing: Option<bool>,
-}
-
-#[cfg(feature = "cli")]
-fn default_mesh(shape: &str) -> crate::Result<Mesh> {
-    Ok(Mesh { shape: shape.into(), ..Mesh::default() })
 }
