@@ -123,6 +123,11 @@ export function post(context, cursor, buffer) { buffer[Math.floor(cursor.x)].cha
 ";
 
 #[test]
+fn a_cell_may_await_what_begins_with_a_bracket() {
+    assert_eq!(printed("a.js", "const sum = await [1, 2].reduce(async (a, b) => await a + b);\necho(sum);", ""), "3\n");
+}
+
+#[test]
 fn a_notebook_may_have_two_thousand_cells_on_one_line() {
     let chain = |cells: usize| String::from_iter((1..cells - 1).map(|at| format!("const a{at} = a{} + 1;", at - 1)));
     assert_eq!(printed("a.js", &format!("const a0 = 0;{}echo(a1998)", chain(2000)), ""), "1998\n");

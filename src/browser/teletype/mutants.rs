@@ -1,11 +1,11 @@
 //! A damaged notebook gives an error or cells, and cutting a sound one into cells leaves each sound.
 
 use fastrand::Rng;
-use rquickjs::{CatchResultExt, CaughtError, Context, Module, Runtime};
+use rquickjs::{CatchResultExt, Context, Module, Runtime};
 
 use super::Options;
 use super::notebook::{Cell, Listing, Notebook};
-use super::syntax::statements;
+use super::syntax::{Statement, statements};
 use crate::frame::Track;
 use crate::testing::{damaged, try_seeds};
 
@@ -22,12 +22,11 @@ const NOTEBOOKS: [&str; 3] = [
 const WORDS: &str = "echo recho size now draw const let var function async await yield class import export default as \
     from for of in return => ... ?. ${ #! static get new";
 
-/// By the engine, since tree-sitter takes more than is JavaScript. Imports that are not found do not count.
+/// By the engine, since tree-sitter takes more than is JavaScript.
 fn syntax_error(engine: &Runtime, code: &str) -> Option<String> {
     Context::full(engine).unwrap().with(|ctx| {
-        let error = Module::declare(ctx.clone(), "a.js", code).catch(&ctx).err()?;
-        let is_import = matches!(&error, CaughtError::Exception(it) if it.get("name").is_ok_and(|name: String| name == "ReferenceError"));
-        (!is_import).then(|| error.to_string())
+        let _imported = ["npm:d3", "a.js"].map(|name| Module::declare(ctx.clone(), name, "").unwrap());
+        Module::declare(ctx.clone(), "notebook.js", code).catch(&ctx).err().map(|error| error.to_string())
     })
 }
 
@@ -39,8 +38,10 @@ fn is_cut_into_cells(engine: &Runtime, rng: &mut Rng) -> bool {
     let options = Options { echo: rng.bool().then(|| rng.u32(..4)), set: set.into_iter().collect() };
     let parts = statements(text);
     let Ok(notebook) = Notebook::new(&Listing { name: "a.js", text }, &parts, &options) else { return false };
-    // Recho refuses an `export` too.
-    if syntax_error(engine, text).is_none() && !parts.iter().any(|part| part.is_export) {
+    // Recho refuses an `export` too. tree-sitter misreads a keyword as an import's name, and `await` at a line's end.
+    let is_beyond =
+        |part: &Statement| part.is_export || part.is_malformed || text[part.span.clone()].ends_with("await");
+    if !parts.iter().any(is_beyond) && syntax_error(engine, text).is_none() {
         for code in notebook.cells.iter().map(Cell::placed) {
             assert_eq!(syntax_error(engine, &code), None, "{text}\nhas the cell\n{code}");
         }

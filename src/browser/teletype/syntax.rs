@@ -152,7 +152,8 @@ impl<'a> Reader<'a> {
             let own_name = field("name").filter(|_| kind != "method_definition");
             [own_name, field("parameters"), field("parameter")].into_iter().for_each(|it| self.declare(it, false));
         }
-        match kind {
+        // The grammar takes `await` for a name where one could stand, as in `await [a, b].map(f)`.
+        match if kind == "identifier" && self.source(node) == "await" { "await" } else { kind } {
             "identifier" | "shorthand_property_identifier" | "shorthand_property_identifier_pattern" => {
                 let name = self.source(node);
                 self.scopes.last_mut().expect("the outermost stays").used.insert(name);
