@@ -15,9 +15,9 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-from formats import PALETTE
 from frames import FPS
 from looks import Looks, judge
+from matrix import PALETTE
 from race import run
 
 

@@ -61,7 +61,7 @@ def export(ending: str, more: Options | None = None) -> Options:
     return {"input": "{shader}", "output": f"out{ending}", **(more or {})}
 
 
-PALETTE = "'split[a][b];[a]palettegen[p];[b][p]paletteuse'"
+PALETTE = "split[a][b];[a]palettegen[p];[b][p]paletteuse"
 X264 = "{encode} -c:v libx264 -preset veryfast -crf 16 -pix_fmt yuv420p out.mp4"
 VP9 = "libvpx-vp9 -row-mt 1 -deadline realtime -cpu-used 6 -lag-in-frames 0 -b:v 0 -crf 22"
 DECODE = "ffmpeg -v error -i {made}/in"
@@ -86,7 +86,7 @@ ROWS = {
     "Photo": Row(raw("{made}/in.jpg"), f"{DECODE}.jpg {TO_RAW}", is_still=True),
     "Animation": Row(raw("{made}/in.gif"), f"{DECODE}.gif {TO_RAW}"),
     "Video": Row(raw("{made}/in.mp4"), f"{DECODE}.mp4 {TO_RAW}"),
-    "Video, to GIF": Row(export(".gif", {"input": "{made}/in.mp4"}), f"{DECODE}.mp4 -lavfi {PALETTE} out.gif"),
+    "Video, to GIF": Row(export(".gif", {"input": "{made}/in.mp4"}), f"{DECODE}.mp4 -lavfi '{PALETTE}' out.gif"),
     "Video, `--speed 0.5`": Row(
         raw("{made}/in.mp4", {"speed": "0.5"}), f"{DECODE}.mp4 -vf 'setpts=2*PTS' -frames:v {{frames}} {TO_RAW}"
     ),
@@ -99,7 +99,7 @@ ROWS = {
     "`--mode blocks`, text": Row(export(".txt", {"mode": "blocks"}), f"{CHAFA} block+space"),
     "`--mode braille`, text": Row(export(".txt", {"mode": "braille"}), f"{CHAFA} braille"),
     "`--ascii-style shape`, text": Row(export(".txt", {"mode": "ascii", "ascii-style": "shape"}), f"{CHAFA} ascii"),
-    "GIF": Row(export(".gif"), f"{{encode}} -lavfi {PALETTE} out.gif"),
+    "GIF": Row(export(".gif"), f"{{encode}} -lavfi '{PALETTE}' out.gif"),
     "GIF, `--max-size`": Row(export(".gif", {"max-size": "{budget}"})),
     "WebP": Row(export(".webp"), "{encode} -c:v libwebp_anim -quality 90 out.webp"),
     "WebP, lossless": Row(
@@ -121,7 +121,7 @@ ROWS = {
 def make_inputs(made: Path, program: Path, shader: Path, frames: int, size: str) -> None:
     made.mkdir()
     mesh.write_scene(made, *mesh.torus(*TORUS_SEGMENTS), antialias=True)
-    render = [program, "render", shader, f"--size={size}", f"--frames={frames}", f"--fps={FPS}"]
+    render = [str(program), "render", str(shader), f"--size={size}", f"--frames={frames}", f"--fps={FPS}"]
     subprocess.run([*render, "-oin.mp4", "-oin.gif", "-oin.jpg"], cwd=made, check=True, capture_output=True)
     noise = f"ffmpeg -v error -f lavfi -i anoisesrc=d={frames / FPS}:c=pink:r=44100:seed=1 in.mp3"
     subprocess.run(noise.split(), cwd=made, check=True)
