@@ -7,6 +7,7 @@ use super::pass::{DEPTH_PLACE, Pass, Plane, Planes, STENCIL_PLACE};
 use super::queue::{Blame, Queue};
 use super::state::Fit;
 use super::textures::{Content, Internal, Shaping, Store};
+use super::wager::covers;
 use crate::Result;
 use crate::browser::budget::Budget;
 use crate::browser::deferred::Backlog;
@@ -210,7 +211,7 @@ impl Picture for Frame {
             queue.run(blame, |commands| draw::render_picture(self.canvas, commands, out))
         };
         let is_won = |queue: &Queue, blame, out: &mut _| {
-            let attempt = || draw_afresh(queue, blame, out).map(|_| are_opaque(out));
+            let attempt = || draw_afresh(queue, blame, out).map(|rendered| covers(rendered, out));
             queue.wager.get().map_or(Ok(false), |wager| wager.is_won(attempt))
         };
         match &self.recipe {

@@ -9,10 +9,9 @@ use super::queue::{Blame, Output, Queue};
 use super::repeats::Verdict;
 use super::state::{Colors, Fit};
 use super::textures::{Bindings, Content, Internal, Made, SharedStore};
-use super::wager::Wager;
+use super::wager::{Wager, covers};
 use crate::Result;
 use crate::browser::deferred::{Backlog, Deferred};
-use crate::browser::surface::are_opaque;
 use crate::draw::{Clear, Command, Draw, RenderTarget, Rendered, Texture};
 use crate::frame::Size;
 
@@ -246,7 +245,10 @@ fn win(
     let mut textures = Vec::new();
     let is_won = wager.is_won(|| {
         textures = queue.render(blanks, outputs, None, blame)?;
-        Ok(are_opaque(bytemuck::cast_slice(textures[0].layer(0, 0))))
+        Ok(queue
+            .rendered
+            .get()
+            .is_some_and(|&rendered| covers(rendered, bytemuck::cast_slice(textures[0].layer(0, 0)))))
     })?;
     Ok(is_won.then_some(textures))
 }

@@ -58,11 +58,26 @@ impl<T: Copy, const N: usize> Each<T, N> for [T; N] {
     }
 }
 
-/// What an occlusion query asks.
+/// What is learnt by drawing.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct Rendered {
     /// Whether any sample of a draw that [is counted](super::State::is_counted) passed every test.
     pub any_passed: bool,
+    /// Whether anything was blended with an alpha under 1.
+    pub any_translucent: bool,
+}
+
+impl Rendered {
+    fn of(surface: &Surface) -> Self {
+        Self { any_passed: surface.any_passed, any_translucent: surface.any_translucent }
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self {
+            any_passed: self.any_passed | other.any_passed,
+            any_translucent: self.any_translucent | other.any_translucent,
+        }
+    }
 }
 
 /// Runs the commands in order. A colour attachment that the fragment shader does not write is left alone.
@@ -74,11 +89,11 @@ pub fn render(target: RenderTarget, commands: &[Command]) -> Result<Rendered, Fa
         let bands = surfaces.par_iter_mut().enumerate();
         bands.try_for_each(|(band, surface)| Painter::paint(&batch, band, surface))
     })?;
-    Ok(Rendered { any_passed: surfaces.iter().any(|surface| surface.any_passed) })
+    Ok(surfaces.iter().map(Rendered::of).fold(Rendered::default(), Rendered::and))
 }
 
 /// Runs the commands on a fresh canvas, and gives its picture, top row first.
-pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -> Result<(), Fault> {
+pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -> Result<Rendered, Fault> {
     assert_eq!(out.len(), canvas.size.area());
     if !assembly::is_one_batch(commands) {
         return render_through_textures(canvas, commands, out);
@@ -97,12 +112,13 @@ pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -
         Surface::in_words(Rect::new(0, 0, 1, 1), &one_sample, blank.each_mut().map(std::slice::from_mut)).clear(clear);
     }
 
+    let mut rendered = Rendered::default();
     assembly::for_each_batch(commands, |chunks| {
         let batch = Batch::new(commands, chunks, &layout)?;
         let bands = out.par_rchunks_mut(BAND_ROWS * size.width as usize).enumerate();
-        bands.try_for_each_init(<[Vec<u32>; 3]>::default, |planes, (band, out)| {
+        let painted = bands.map_init(<[Vec<u32>; 3]>::default, |planes, (band, out)| -> Result<_, Fault> {
             fill(out, blank[0].to_le_bytes());
-            let Some([left, right]) = batch.columns(band) else { return Ok(()) };
+            let Some([left, right]) = batch.columns(band) else { return Ok(Rendered::default()) };
             // Only the columns that something touches are held, widened to whole strips.
             let left = left - left % coverage::ROW as i32;
             let width = ((right - left) as usize).next_multiple_of(coverage::ROW) as i32;
@@ -112,18 +128,20 @@ pub fn render_picture(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -
                 fill(bytemuck::cast_slice_mut(plane), word.to_ne_bytes());
             }
             let rect = Rect::new(left, (band * BAND_ROWS) as i32, width, BAND_ROWS as i32);
-            Painter::paint(
-                &batch,
-                band,
-                &mut Surface::in_words(rect, &layout, planes.each_mut().map(Vec::as_mut_slice)),
-            )?;
+            let mut surface = Surface::in_words(rect, &layout, planes.each_mut().map(Vec::as_mut_slice));
+            Painter::paint(&batch, band, &mut surface)?;
+            let rendered = Rendered::of(&surface);
+            drop(surface);
             for (samples_row, out) in planes[0].chunks(row_words).zip(out.rchunks_mut(size.width as usize)) {
                 let out = &mut out[left as usize..right as usize];
                 resolve_row(&samples_row[..out.len() * samples], out);
             }
-            Ok(())
-        })
-    })
+            Ok(rendered)
+        });
+        rendered = painted.try_reduce(Rendered::default, |one, other| Ok(one.and(other)))?;
+        Ok(())
+    })?;
+    Ok(rendered)
 }
 
 fn fill(words: &mut [[u8; 4]], word: [u8; 4]) {
@@ -137,7 +155,7 @@ fn fill(words: &mut [[u8; 4]], word: [u8; 4]) {
     );
 }
 
-fn render_through_textures(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -> Result<(), Fault> {
+fn render_through_textures(canvas: Canvas, commands: &[Command], out: &mut [Rgba8]) -> Result<Rendered, Fault> {
     let texture = |format| match canvas.antialias {
         true => Texture::multisampled(format, canvas.size),
         false => Texture::new(Shape::Flat, format, canvas.size, 1),
@@ -145,12 +163,13 @@ fn render_through_textures(canvas: Canvas, commands: &[Command], out: &mut [Rgba
     let mut color = texture(Format::Rgba8)?;
     let mut depth = canvas.depth.then(|| texture(Format::Depth)).transpose()?;
     let mut stencil = canvas.stencil.then(|| texture(Format::Stencil)).transpose()?;
+    let mut rendered = Rendered::default();
     for commands in [&[Command::Clear(Clear::all([0.0; 4]))][..], commands] {
         let [depth, stencil] = [&mut depth, &mut stencil].map(|plane| Some(plane.as_mut()?.attachment(0, 0)));
-        render(RenderTarget { colors: vec![Some(color.attachment(0, 0))], depth, stencil }, commands)?;
+        rendered = render(RenderTarget { colors: vec![Some(color.attachment(0, 0))], depth, stencil }, commands)?;
     }
     color.read_picture(out);
-    Ok(())
+    Ok(rendered)
 }
 
 /// The triangles of some commands, sorted into bands.
@@ -208,6 +227,7 @@ fn split<'a>(target: RenderTarget<'a>, layout: &Layout) -> Vec<Surface<'a>> {
         depth: next(&mut depth),
         stencil: next(&mut stencil),
         any_passed: false,
+        any_translucent: false,
     });
     surfaces.collect()
 }

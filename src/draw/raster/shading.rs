@@ -146,6 +146,12 @@ impl Shading<'_> {
                 continue;
             };
             let channels = outputs[rows::FIRST_COLOR + 4 * location..].first_chunk().expect("the rows were grown");
+            if self.draw.state.blend.is_some() && !surface.any_translucent {
+                let is_opaque = |(&alpha, &coverage)| (f32::from_bits(alpha) >= 1.0) | (coverage == 0);
+                let alphas = &outputs[rows::FIRST_COLOR + 4 * location + 3].0;
+                surface.any_translucent =
+                    !alphas.iter().zip(&pixels.coverages).fold(true, |all, lane| all & is_opaque(lane));
+            }
             match self.stage.packed >> location & 1 == 1 {
                 true => pixels.write_packed::<SAMPLES>(is_whole, &channels[0], words),
                 false => blend::write::<I, SAMPLES>(&self.draw.state, *format, pixels, channels, words),

@@ -27,6 +27,7 @@ pub struct Surface<'a> {
     pub stencil: Option<&'a mut [u32]>,
     /// See [`Rendered`](super::Rendered).
     pub any_passed: bool,
+    pub any_translucent: bool,
 }
 
 impl<'a> Surface<'a> {
@@ -39,6 +40,7 @@ impl<'a> Surface<'a> {
             depth: layout.depth.then_some(depth),
             stencil: layout.stencil.then_some(stencil),
             any_passed: false,
+            any_translucent: false,
         }
     }
 

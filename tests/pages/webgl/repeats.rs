@@ -78,6 +78,16 @@ fn a_kept_canvas_shows_what_the_last_tick_left_uncovered() {
 }
 
 #[test]
+fn a_kept_canvas_shows_through_a_blend_unless_its_alpha_is_one() {
+    // Over white, 0.999 of the way to 100.4 is 100.55. On a blank canvas it would look opaque, and be 100.
+    let setup = "use(PLAIN); gl.enable(gl.BLEND); gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA)";
+    for (alpha, level) in [(1.0, 100), (0.999, 101)] {
+        let tick = format!("if (n % 2) fill(1, 1, 1, 1); else fill(100.4 / 255 * {alpha}, 0, 0, {alpha})");
+        assert_eq!(clip(KEPT, setup, &tick, 40)[1..], [[level, 0, 0]; 39], "{alpha}");
+    }
+}
+
+#[test]
 fn a_target_that_stands_still_is_unharmed_by_what_is_drawn_over_it() {
     let setup = "const frame = target(texture(16, 16, null)); use(SHOW); const show = program; use(PLAIN); const plain = program;
         gl.enable(gl.BLEND); gl.blendFunc(gl.ONE, gl.ONE)";

@@ -173,7 +173,7 @@ impl Source for MeshSource {
         let draw = Draw { state: Arc::new(self.state(size)), uniforms, textures, ..self.draw.clone() };
         let antialias = self.mesh.as_ref().is_some_and(|mesh| mesh.antialias);
         let canvas = Canvas { size, antialias, depth: self.mesh.is_some(), stencil: false };
-        draw::render_picture(canvas, &[Command::Draw(draw)], out).map_err(|fault| {
+        draw::render_picture(canvas, &[Command::Draw(draw)], out).map(drop).map_err(|fault| {
             let is_vertex = matches!(fault, Fault::Runaway { stage: Stage::Vertex, .. });
             self.units[usize::from(!is_vertex)].explain(fault)
         })
