@@ -83,7 +83,7 @@ impl Texture {
     }
 
     /// The levels that are stored.
-    #[cfg(any(test, feature = "gpu"))]
+    #[cfg(any(test, feature = "gpu", feature = "page"))]
     pub fn levels(&self) -> u32 {
         self.levels
     }
