@@ -21,7 +21,7 @@ pub fn number(value: &Value<'_>) -> f64 {
 pub unsafe fn each_number(list: &Value<'_>, skip: usize, most: usize, mut visit: impl FnMut(f64)) -> Option<usize> {
     let (ctx, raw) = (list.ctx().as_raw().as_ptr(), list.as_object()?.as_raw());
     // SAFETY: the value is alive; the call only reads its class.
-    if unsafe { qjs::JS_GetTypedArrayType(raw) } == qjs::JSTypedArrayEnum_JS_TYPED_ARRAY_FLOAT32 as i32 {
+    if i64::from(unsafe { qjs::JS_GetTypedArrayType(raw) }) == i64::from(qjs::JSTypedArrayEnum_JS_TYPED_ARRAY_FLOAT32) {
         // SAFETY: the caller promises that nothing detaches or changes the bytes while they are read.
         let floats = unsafe { bytes_of(list)?.0.as_ref() }?.as_chunks::<4>().0.get(skip..)?;
         floats.iter().take(most).for_each(|&bytes| visit(f32::from_ne_bytes(bytes).into()));
