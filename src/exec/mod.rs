@@ -8,6 +8,7 @@ pub mod grid;
 mod interpreter;
 mod jit;
 mod setup;
+mod table;
 mod tape;
 #[cfg(test)]
 mod tests;
@@ -21,6 +22,7 @@ use crate::{Error, Result};
 pub use backend::{Backend, Engine};
 use interpreter::Interpreter;
 use setup::Setup;
+use table::Table;
 use tape::{InputRow, Layout, Summary, Tape};
 
 /// Lanes 4q to 4q + 3 are a quad: (x, y), (x + 1, y), (x, y + 1) and (x + 1, y + 1).
@@ -75,6 +77,8 @@ pub struct Kernel {
     setup: Setup,
     summary: Summary,
     code: Code,
+    /// A table of what its loops would compute for every group, and the same kernel reading that.
+    quicker: Option<Box<(Table, Kernel)>>,
 }
 
 enum Code {
@@ -97,7 +101,11 @@ impl Code {
 
 impl Kernel {
     pub fn compile(program: &Program, samples: SampleExpander<'_>, engine: Engine) -> Result<Self> {
-        ir::with_deep_stack(|| Self::of(&ir::optimize(program, Processor::Cpu(samples))?, Layout::default(), engine))
+        ir::with_deep_stack(|| {
+            let program = ir::optimize(program, Processor::Cpu(samples))?;
+            let whole = Self::of(&program, Layout::default(), engine)?;
+            Ok(Self { quicker: Table::split(&program, engine).map(Box::new), ..whole })
+        })
     }
 
     /// It needs a deep stack.
@@ -105,7 +113,7 @@ impl Kernel {
         let (mut tape, setup) = tape::write(program, layout)?;
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let (id, has_variables) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), tape.memory_rows > 0);
-        Ok(Self { id, has_variables, code: Code::of(&mut tape, engine)?, setup, summary: tape.summary })
+        Ok(Self { id, has_variables, code: Code::of(&mut tape, engine)?, setup, summary: tape.summary, quicker: None })
     }
 
     /// Whether anything that the outputs depend on reads this input.
@@ -120,6 +128,12 @@ impl Kernel {
 
     /// Does the work that all lanes share. Missing uniform words and buffers read as zero.
     pub fn bind<'a>(&'a self, uniforms: &[u32], buffers: &[&'a [u32]]) -> Bound<'a> {
+        // If the table never ends, only the whole kernel can tell whether a lane gets that far.
+        if let Some((table, rest)) = self.quicker.as_deref()
+            && let Ok(uniforms) = table.after(uniforms, buffers)
+        {
+            return rest.bind(&uniforms, buffers);
+        }
         let (mut words, memories) = self.setup.run(uniforms, buffers);
         if let Code::Native(native) = &self.code {
             native.bind(&mut words);

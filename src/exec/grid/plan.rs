@@ -14,6 +14,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use super::history::Order;
 use super::{Arguments, SIDE, lanes};
 use crate::Result;
+use crate::exec::table::{Table, stage_kernel};
 use crate::exec::tape::{Layout, Rows};
 use crate::exec::{Bound, Engine, Kernel, LANES, Row, Runaway, Workspace};
 use crate::frame::Size;
@@ -34,7 +35,6 @@ pub type Outputs = [Row; 5];
 pub fn allowances(order: &Order) -> [Allowance; 4] {
     const COLUMN_BYTES: usize = 2 << 20;
     const ROW_BYTES: usize = 256 << 10;
-    const DRAW_BYTES: usize = 4 << 20;
     /// More would come from main memory, which is slower than computing most things again.
     const MOST_STILL_WORDS: u32 = 16;
     const USUAL_FRAMES: usize = 50;
@@ -49,7 +49,7 @@ pub fn allowances(order: &Order) -> [Allowance; 4] {
         Stage::Column => allow(2.0, words(COLUMN_BYTES, groups), bands),
         Stage::Row => allow(1.0, words(ROW_BYTES, 1), groups),
         Stage::Still => allow(still_price, words(spare, groups * bands).min(MOST_STILL_WORDS), USUAL_FRAMES),
-        Stage::Draw => allow(0.4, words(DRAW_BYTES, 1), groups * bands),
+        Stage::Draw => Table::allowance(groups * bands),
     })
 }
 
@@ -82,40 +82,35 @@ impl Drop for StillMemory {
 
 pub struct Plan {
     rest: Kernel,
-    /// By stage.
-    stages: [Option<Kernel>; 4],
-    pub words: [usize; 4],
-    /// Where the words of [`Stage::Draw`] begin.
-    uniform_words: usize,
+    /// By bank.
+    stages: [Option<Kernel>; 3],
+    pub words: [usize; 3],
+    pub table: Option<Table>,
     still: StillMemory,
-}
-
-fn kernel(program: &Optimized, kept: &[Kept], home: impl Fn(&Kept) -> (Rows, u32), engine: Engine) -> Result<Kernel> {
-    let variables = kept.iter().map(|kept| (kept.variable, home(kept))).collect();
-    Kernel::of(program, Layout { has_bank_for_each_input: true, variables }, engine)
 }
 
 impl Plan {
     /// With no stages.
     pub fn whole(program: &Optimized, engine: Engine) -> Result<Self> {
         let rest = Kernel::of(program, Layout { has_bank_for_each_input: true, ..Layout::default() }, engine)?;
-        Ok(Self { rest, stages: Default::default(), words: [0; 4], uniform_words: 0, still: StillMemory::default() })
+        Ok(Self { rest, stages: Default::default(), words: [0; 3], table: None, still: StillMemory::default() })
     }
 
     /// None if it would gain little, or cannot be compiled.
     pub fn split(program: &Optimized, order: &Order, allowances: [Allowance; 4], engine: Engine) -> Option<Self> {
         let changes = Changes { uniforms: &order.uniforms.has_changed, buffers: &order.editions.has_changed };
         let split = reuse::split(program, &changes, allowances)?;
-        let loaded = |kept: &Kept| (Rows::Inputs(kept.stage as u8), kept.first + u32::from(kept.stage != Stage::Still));
-        let (mut stages, mut words) = (<[Option<Kernel>; 4]>::default(), [0; 4]);
-        for (at, stage) in split.stages.iter().enumerate() {
-            let Some((program, count)) = stage else { continue };
-            stages[at] = Some(kernel(program, &split.kept, |kept| (Rows::Outputs, kept.first), engine).ok()?);
-            words[at] = *count as usize;
+        let (mut stages, mut words) = (<[Option<Kernel>; 3]>::default(), [0; 3]);
+        for (bank, stage) in [Stage::Column, Stage::Row, Stage::Still].into_iter().enumerate() {
+            if let Some((kernel, count)) = stage_kernel(&split, stage, engine).ok()? {
+                (stages[bank], words[bank]) = (Some(kernel), count);
+            }
         }
-        let rest = kernel(&split.rest, &split.kept, loaded, engine).ok()?;
-        let still = StillMemory::new(order.size, words[Stage::Still as usize]);
-        Some(Self { rest, stages, words, uniform_words: program.uniform_words() as usize, still })
+        let home = |kept: &Kept| (Rows::Inputs(kept.stage as u8), kept.first + u32::from(kept.stage != Stage::Still));
+        let variables = split.kept.iter().map(|kept| (kept.variable, home(kept))).collect();
+        let rest = Kernel::of(&split.rest, Layout { has_bank_for_each_input: true, variables }, engine).ok()?;
+        let table = Table::of(program, &split, engine).ok()?;
+        Some(Self { rest, stages, words, table, still: StillMemory::new(order.size, words[Stage::Still as usize]) })
     }
 
     /// Whether it counts on what has not changed so far.
@@ -127,15 +122,9 @@ impl Plan {
     pub fn draw<'a>(&'a self, arguments: Arguments<'a>) -> Result<Draw<'a>, Runaway> {
         let workspace = &mut Workspace::default();
         let Arguments { size, uniforms, buffers, .. } = arguments;
-        let [column, row, still, table] = self.stages.each_ref().map(|it| Some(it.as_ref()?.bind(uniforms, buffers)));
-        let rest = match table {
-            Some(table) => {
-                let (mut rows, mut words) = (vec![Row::ZERO; self.words[Stage::Draw as usize]], uniforms.to_vec());
-                table.run(workspace, &[], &mut rows, 1)?;
-                words.resize(self.uniform_words, 0);
-                words.extend(rows.iter().map(|row| row.0[0]));
-                self.rest.bind(&words, buffers)
-            }
+        let [column, row, still] = self.stages.each_ref().map(|it| Some(it.as_ref()?.bind(uniforms, buffers)));
+        let rest = match &self.table {
+            Some(table) => self.rest.bind(&table.after(uniforms, buffers)?, buffers),
             None => self.rest.bind(uniforms, buffers),
         };
         let each = 1 + self.words[Stage::Column as usize];
@@ -167,7 +156,7 @@ impl Draw<'_> {
         workspace: &mut Workspace,
         mut store: impl FnMut(usize, &[Outputs]),
     ) -> Result<(), Runaway> {
-        let [column_words, row_words, still_words, _] = self.plan.words;
+        let [column_words, row_words, still_words] = self.plan.words;
         let lanes = if self.size.height as usize - band * SIDE <= SIDE / 2 { LANES / 2 } else { LANES };
         let mut rows = vec![lanes::rows(band, self.size.height); 1 + row_words];
         if let (Some(row), (own, kept)) = (&self.row, rows.split_at_mut(1)) {

@@ -58,6 +58,10 @@ fn checked_plan(kernel: &GridKernel, draws: &[&[u32]], price: Option<f32>, what:
     Some(plan)
 }
 
+fn words_by_stage(Plan { words: [column, row, still], table, .. }: Plan) -> [usize; 4] {
+    [column, row, still, table.map_or(0, |table| table.words())]
+}
+
 /// The words that each stage keeps: for a column, a row, a sample and a draw. `body` sets `result`.
 fn kept(body: &str) -> [usize; 4] {
     let code = format!(
@@ -68,7 +72,7 @@ fn kept(body: &str) -> [usize; 4] {
     );
     let draws = [1.0f32, 2.5].map(|time| [time.to_bits(), 7f32.to_bits()]);
     let plan = |engine| checked_plan(&kernel(&code, engine), &[&draws[0], &draws[1]], None, body);
-    engines().map(plan).last().unwrap().map_or([0; 4], |plan| plan.words)
+    engines().map(plan).last().unwrap().map_or([0; 4], words_by_stage)
 }
 
 #[test]
@@ -124,7 +128,7 @@ fn check_all(seeds: Range<u64>) {
         let engine = rng.choice(Vec::from_iter(engines())).unwrap();
         let (kernel, what) = (kernel(&text, engine), format!("seed {seed} on {engine:?}:\n{text}"));
         let plan = checked_plan(&kernel, &[&first, &second], Some(rng.f32() * rng.f32()), &what);
-        let words = plan.map_or([0; 4], |plan| plan.words);
+        let words = plan.map_or([0; 4], words_by_stage);
         stages_used.iter_mut().zip(words).for_each(|(used, words)| *used += u64::from(words > 0));
     }
     assert!(stages_used.iter().all(|&used| used > (seeds.end - seeds.start) / 20), "{stages_used:?}");

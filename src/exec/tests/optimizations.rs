@@ -1,7 +1,8 @@
 //! That each optimisation still happens, by what is left on the tape. Other tests hold that the results are right.
 
 use crate::exec::tape::{self, Instruction, Kind, Rows, Tape};
-use crate::exec::tests::harness::program;
+use crate::exec::tests::harness::{program, run};
+use crate::exec::{Engine, Kernel};
 use crate::ir::{Primitive, Processor, no_samplers, optimize};
 
 pub fn tape_of(code: &str) -> Tape {
@@ -88,4 +89,14 @@ fn a_cheap_branch_becomes_a_selection_and_a_costly_one_is_jumped_over() {
 fn a_constant_array_is_read_from_a_table() {
     let found = outline("const float T[4] = float[](3., 1., 4., 1.);", "x = T[g.z];");
     assert_eq!(found, "IntMax IntMin UintMin read");
+}
+
+#[test]
+fn a_kernel_reads_what_follows_from_a_counter_from_a_table() {
+    let code = "uniform uint seed; uvec4 run(uvec4 g) { uint sum = 0u;
+        for (int i = 0; i < 99; i++) sum += g.x * (((uint(i) ^ seed) * 77u + 5u) * uint(i | 3) + seed); return uvec4(sum); }";
+    let kernel = Kernel::compile(&program(code), &no_samplers, Engine::Auto).unwrap();
+    assert_eq!(kernel.quicker.map(|quicker| quicker.0.words()), Some(100));
+    let sum: u32 = (0..99).map(|i| ((i ^ 6) * 77 + 5) * (i | 3) + 6).sum();
+    assert_eq!(run(code, &[6], &[[1; 4], [2; 4]]), [[sum; 4], [2 * sum; 4]]);
 }

@@ -1,0 +1,62 @@
+//! The stage of a program that all of a draw's lanes share: what follows from its loops' counters and its uniforms.
+
+use super::tape::{Layout, Rows};
+use super::{Engine, Kernel, Row, Runaway, Workspace};
+use crate::Result;
+use crate::ir::reuse::{self, Allowance, Changes, Split, Stage};
+use crate::ir::{Optimized, Statement};
+
+/// While it is filled, each word takes a row.
+const MOST_BYTES: usize = 4 << 20;
+
+pub struct Table {
+    kernel: Kernel,
+    words: usize,
+    /// The program's own, which the table's words follow.
+    uniform_words: usize,
+}
+
+/// The kernel that stores a stage's words as its outputs, if the stage has any.
+pub fn stage_kernel(split: &Split, stage: Stage, engine: Engine) -> Result<Option<(Kernel, usize)>> {
+    let Some((program, words)) = &split.stages[stage as usize] else { return Ok(None) };
+    let variables = split.kept.iter().map(|kept| (kept.variable, (Rows::Outputs, kept.first))).collect();
+    Ok(Some((Kernel::of(program, Layout { has_bank_for_each_input: true, variables }, engine)?, *words as usize)))
+}
+
+impl Table {
+    /// For draws of this many groups.
+    pub fn allowance(groups: usize) -> Allowance {
+        Allowance { price: 0.4, most_words: (MOST_BYTES / size_of::<Row>()) as u32, sharers: groups as f32 }
+    }
+
+    pub fn of(whole: &Optimized, split: &Split, engine: Engine) -> Result<Option<Self>> {
+        let uniform_words = whole.uniform_words() as usize;
+        Ok(stage_kernel(split, Stage::Draw, engine)?.map(|(kernel, words)| Self { kernel, words, uniform_words }))
+    }
+
+    /// For a program whose lanes lie anywhere: its table and the kernel that reads it, if they pay.
+    pub fn split(whole: &Optimized, engine: Engine) -> Option<(Self, Kernel)> {
+        const USUAL_GROUPS: usize = 16;
+        let mut has_loops = false;
+        whole.function(whole.entry()).body.walk(&mut |statement| has_loops |= matches!(statement, Statement::Loop(_)));
+        let usual = has_loops.then(|| Self::allowance(USUAL_GROUPS))?;
+        let allowances =
+            Stage::ALL.map(|stage| if stage == Stage::Draw { usual } else { Allowance { most_words: 0, ..usual } });
+        let split = reuse::split(whole, &Changes { uniforms: &[], buffers: &[] }, allowances)?;
+        Some((Self::of(whole, &split, engine).ok()??, Kernel::of(&split.rest, Layout::default(), engine).ok()?))
+    }
+
+    /// The uniforms, and then the table.
+    pub fn after(&self, uniforms: &[u32], buffers: &[&[u32]]) -> Result<Vec<u32>, Runaway> {
+        let (mut rows, mut words) = (vec![Row::ZERO; self.words], uniforms.to_vec());
+        self.kernel.bind(uniforms, buffers).run(&mut Workspace::default(), &[], &mut rows, 1)?;
+        words.resize(self.uniform_words, 0);
+        words.extend(rows.iter().map(|row| row.0[0]));
+        Ok(words)
+    }
+
+    #[cfg(test)]
+    pub fn words(&self) -> usize {
+        self.words
+    }
+}
