@@ -1,5 +1,5 @@
-// With Microsoft's runtime as a DLL, C code is bound to the DLL's functions.
-#[cfg(any(not(target_env = "msvc"), target_feature = "crt-static"))]
+// Microsoft's runtime may define the same names in an object that is linked anyway, which would stop the build.
+#[cfg(not(target_env = "msvc"))]
 mod c_math;
 
 use std::env;
