@@ -68,7 +68,7 @@ impl Recording {
             (&mut pipe).take(1 << 16).read_to_end(&mut bytes).map_err(|cause| cause.to_string())?;
             let pairs = bytes.as_chunks().0.iter();
             samples.extend(pairs.map(|&[a, b, c, d]| [i16::from_le_bytes([a, b]), i16::from_le_bytes([c, d])]));
-            if bytes.is_empty() { ffmpeg.wait().map(|_| false).map_err(|said| ffmpeg::cause(&said)) } else { Ok(true) }
+            if bytes.is_empty() { ffmpeg.wait().map(|_| false).map_err(|stop| stop.cause()) } else { Ok(true) }
         };
         Ok(Self::new(name, HIGHEST_RATE, Box::new(decoder)))
     }

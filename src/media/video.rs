@@ -3,7 +3,7 @@
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use super::ffmpeg::{self, Ffmpeg};
+use super::ffmpeg::{self, Ffmpeg, Stop};
 use super::hdr::Transfer;
 use super::planar::{self, Matrix};
 use super::schedule::Schedule;
@@ -40,7 +40,10 @@ impl Video {
         let mut ffmpeg = Ffmpeg::start(command.arg("pipe:1"), "reading a video")?;
         let mut listing = String::new();
         ffmpeg.output().read_to_string(&mut listing).map_err(|cause| refuse(&cause.to_string()))?;
-        let said = ffmpeg.wait().map_err(|said| refuse(&ffmpeg::cause(&said)))?;
+        let said = ffmpeg.wait().map_err(|stop| match stop {
+            Stop::NeverRan(error) => error,
+            Stop::Failed(_) => refuse(&stop.cause()),
+        })?;
         if ["partial file", "ended prematurely", "corrupt input packet"].iter().any(|words| said.contains(words)) {
             return Err(refuse("it is cut short or damaged"));
         }
@@ -86,7 +89,7 @@ impl Video {
             let mut image = Image::new(size);
             match conversion.read(&mut pipe, &mut image) {
                 Ok(()) => Some(Ok(image)),
-                Err(_) => ffmpeg.wait().err().map(|said| Err(ffmpeg::cause(&said))),
+                Err(_) => ffmpeg.wait().err().map(|stop| Err(stop.cause())),
             }
         }))
     }

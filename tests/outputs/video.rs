@@ -125,10 +125,10 @@ fn a_missing_ffmpeg_is_explained() {
 }
 
 #[cfg(unix)]
-fn with_ffmpeg_that_says(words: &str, sandbox: &Sandbox, line: &str) -> Run {
+fn with_ffmpeg_that_says(words: &str, status: u8, sandbox: &Sandbox, line: &str) -> Run {
     use std::os::unix::fs::PermissionsExt;
 
-    sandbox.write("broken", format!("#!/bin/sh\necho \"{words}\" >&2\nexit 3\n"));
+    sandbox.write("broken", format!("#!/bin/sh\necho \"{words}\" >&2\nexit {status}\n"));
     std::fs::set_permissions(sandbox.path("broken"), std::fs::Permissions::from_mode(0o755)).unwrap();
     sandbox.command(line).env("FRAGREEL_FFMPEG", sandbox.path("broken")).output().unwrap().into()
 }
@@ -137,9 +137,25 @@ fn with_ffmpeg_that_says(words: &str, sandbox: &Sandbox, line: &str) -> Run {
 #[test]
 fn the_last_words_of_ffmpeg_are_shown() {
     let sandbox = Sandbox::new();
-    let run = with_ffmpeg_that_says("No space left", sandbox.write("a.mp4", "old"), "render rotating -o a.mp4");
+    let run = with_ffmpeg_that_says("No space left", 3, sandbox.write("a.mp4", "old"), "render rotating -o a.mp4");
     assert_contains(&run.stderr, "No space left");
     assert_eq!((run.status, sandbox.text("a.mp4").as_str()), (Some(1), "old"));
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_that_cannot_load_counts_as_missing() {
+    let sandbox = Sandbox::new();
+    for (words, status) in [("error while loading shared libraries: libx265.so", 127), ("dyld[7]: no libx265", 134)] {
+        let run = |line| with_ffmpeg_that_says(words, status, &sandbox, line);
+        assert_contains(&run("render rotating --size 16 --frames 9 --fps 10 -o a.mp4").stderr, "built-in encoder");
+        assert_eq!(facts(&sandbox.read("a.mp4")), ([16; 2], 900));
+        for line in ["render rotating --size 16 -o a.webm", "render a.mp4"] {
+            let Run { status, stderr, .. } = run(line);
+            assert_contains(&stderr, &format!("broken` cannot be run: {words}"));
+            assert_eq!(status, Some(1));
+        }
+    }
 }
 
 #[cfg(unix)]
@@ -148,10 +164,10 @@ fn an_ffmpeg_that_lacks_an_encoder_is_said_to_and_an_mp4_is_made_anyway() {
     let sandbox = Sandbox::new();
     for (words, side) in [("Unknown encoder 'libx264'", 16), ("Unrecognized option 'preset'.", 400)] {
         let line = format!("render rotating --size {side} --frames 9 --fps 10 -o a.mp4");
-        assert_contains(&with_ffmpeg_that_says(words, &sandbox, &line).stderr, "no libx264 encoder");
+        assert_contains(&with_ffmpeg_that_says(words, 3, &sandbox, &line).stderr, "no libx264 encoder");
         assert_eq!(facts(&sandbox.read("a.mp4")), ([side; 2], 900));
     }
-    let run = with_ffmpeg_that_says("Unknown encoder 'libvpx-vp9'", &sandbox, "render rotating --size 16 -o a.webm");
+    let run = with_ffmpeg_that_says("Unknown encoder 'libvpx-vp9'", 3, &sandbox, "render rotating --size 16 -o a.webm");
     assert_contains(&run.stderr, "no libvpx-vp9 encoder");
     assert_eq!(run.status, Some(1));
 }

@@ -9,7 +9,7 @@ use super::{Layout, TRACK_NAME};
 use crate::encode::{Clip, Format};
 use crate::frame::Sound;
 use crate::host::staged::{Output, Spool};
-use crate::media::ffmpeg::{self, Ffmpeg};
+use crate::media::ffmpeg::{self, Ffmpeg, Stop};
 use crate::{Error, Result};
 
 const COLORS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -color_trc bt709";
@@ -17,6 +17,7 @@ const COLORS: &str = "-color_range tv -colorspace bt709 -color_primaries bt709 -
 pub enum Failure {
     /// It was built without the encoder of this name.
     Lacks(String),
+    NeverRan(Error),
     Other(Error),
 }
 
@@ -72,7 +73,8 @@ impl External {
             Ok(said) if !said.contains("Error writing trailer") && !said.contains("Error closing file") => {
                 return Ok(());
             }
-            Ok(said) | Err(said) => said,
+            Ok(said) | Err(Stop::Failed(said)) => said,
+            Err(Stop::NeverRan(error)) => return Err(Failure::NeverRan(error)),
         };
         let unknown = said.split_once("Unknown encoder '").and_then(|(_, rest)| rest.split_once('\''));
         // An encoder's own options are checked before its name is.

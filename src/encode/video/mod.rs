@@ -45,7 +45,7 @@ pub(super) struct Video {
     clip: Clip,
     quality: f32,
     layout: Layout,
-    /// An ffmpeg finds out that it lacks an encoder only after the first frames, so an MP4 keeps those.
+    /// An ffmpeg shows that it is broken, or lacks an encoder, only after the first frames, so an MP4 keeps those.
     opening: Option<Vec<Vec<u8>>>,
     notes: Vec<String>,
 }
@@ -69,11 +69,10 @@ impl Video {
         }
         let encoder = match External::start(format, clip, layout, quality, &output) {
             Ok(external) => Encoder::External(external),
-            Err(error) if format == Format::Mp4 => {
-                notes.extend(ffmpeg::is_named().then(|| format!("{}; the built-in encoder is used", error.message())));
+            Err(error) => {
+                notes.extend(do_without_ffmpeg(format, error)?);
                 Encoder::Builtin(Builtin::new(clip, quality)?.into())
             }
-            Err(error) => return Err(error.hint(".mp4, .webp, .gif and .apng need no other program")),
         };
         let opening = (format == Format::Mp4 && matches!(encoder, Encoder::External(_))).then(Vec::new);
         Ok(Self { encoder, output, format, clip: clip.clone(), quality, layout, opening, notes })
@@ -102,17 +101,33 @@ impl Video {
     }
 
     fn fall_back(&mut self, failure: Failure) -> Result<()> {
-        let lacking = match failure {
-            Failure::Lacks(encoder) => format!("this ffmpeg has no {encoder} encoder"),
-            Failure::Other(error) => return Err(error),
-        };
-        let Some(opening) = self.opening.take() else {
-            return Err(Error::failed(format!("{lacking}, which a .{} needs", self.format))
+        let note = match failure {
+            Failure::Lacks(encoder) if self.opening.is_some() => Some(format!(
+                "this ffmpeg has no {encoder} encoder, so the built-in one is used, whose files are larger"
+            )),
+            Failure::Lacks(encoder) => {
+                return Err(Error::failed(format!(
+                    "this ffmpeg has no {encoder} encoder, which a .{} needs",
+                    self.format
+                ))
                 .hint("install a full build of ffmpeg, or write .mp4 or .webp, which need no other program"));
+            }
+            Failure::NeverRan(error) if self.opening.is_some() || self.format != Format::Mp4 => {
+                do_without_ffmpeg(self.format, error)?
+            }
+            Failure::NeverRan(error) | Failure::Other(error) => return Err(error),
         };
-        self.notes.push(format!("{lacking}, so the built-in one is used, whose files are larger"));
+        self.notes.extend(note);
         self.encoder = Encoder::Builtin(Builtin::new(&self.clip, self.quality)?.into());
-        opening.into_iter().try_for_each(|frame| self.encode(frame))
+        self.opening.take().into_iter().flatten().try_for_each(|frame| self.encode(frame))
+    }
+}
+
+/// Only an MP4 can. Returns the note, if the user asked for an ffmpeg by name.
+fn do_without_ffmpeg(format: Format, error: Error) -> Result<Option<String>> {
+    match format {
+        Format::Mp4 => Ok(ffmpeg::is_named().then(|| format!("{}; the built-in encoder is used", error.message()))),
+        _ => Err(error.hint(".mp4, .webp, .gif and .apng need no other program")),
     }
 }
 
