@@ -174,39 +174,6 @@ fn svg_data_makes_a_path_that_can_be_added_elsewhere() {
     assert_eq!(colors(script, [(12, 1), (8, 7), (8, 0), (4, 4)]), [BLACK, BLACK, WHITE, WHITE]);
 }
 
-/// The widths of a text at 2048 pixels, which are those in the font's tables.
-fn widths(text: &str, fonts: &[&str]) -> String {
-    let measure =
-        format!("(font) => ((g.font = font.replace('#', '2048px')), Math.round(g.measureText('{text}').width))");
-    format!("console.log({fonts:?}.map({measure}).join()); paint('red');")
-}
-
-#[test]
-fn text_has_the_widths_of_arial_and_times_with_their_kerning() {
-    let fonts = ["# Arial", "bold # sans-serif", "# Times New Roman", "# Unheard Of", "# Unheard Of, monospace"];
-    assert_eq!(logged(&flat(&widths("iW", &fonts)), ""), "2388,2502,2502,2502,2466");
-    assert_eq!(logged(&flat(&widths("AV", &fonts[..1])), ""), (2 * 1366 - 152).to_string());
-}
-
-#[test]
-fn a_pages_own_font_is_used() {
-    let script = "document.fonts.add(await new FontFace('Made', 'url(a.ttf)').load());";
-    let sandbox = site(&format!(
-        "{FLAT}<link rel=stylesheet href=css/a.css><script type=module>{script} {}</script>",
-        widths("iW", &["# Made", "# Ruled"])
-    ));
-    sandbox
-        .write("css/a.css", "@font-face { font-family: 'Ruled'; src: local(None), url(../a.ttf) format('truetype') }");
-    sandbox.write("a.ttf", std::fs::read(common::project("fonts/DejaVuSansMono-ascii.ttf")).unwrap());
-    common::assert_contains(&sandbox.ok("render index.html --console -o a.png").stderr, "console: 2466,2466");
-}
-
-#[test]
-fn emoji_are_in_colour() {
-    let [[red, green, _]] = colors("g.font = '16px serif'; g.fillText('\\u{1f7e5}', 0, 14);", [(8, 8)]);
-    assert!(red > 200 && green < 80, "{red} {green}");
-}
-
 #[test]
 fn a_canvas_with_no_context_is_drawn_as_nothing() {
     assert_eq!(

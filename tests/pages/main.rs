@@ -17,6 +17,7 @@ mod sandbox;
 mod seen;
 mod sizes;
 mod webgl;
+mod writing;
 
 use common::Sandbox;
 use image::RgbaImage;

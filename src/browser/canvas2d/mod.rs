@@ -8,11 +8,13 @@ mod fonts;
 mod images;
 mod paint;
 mod path;
+mod shapers;
 mod shaping;
 mod style;
 mod text;
 
 use std::cell::RefCell;
+use std::mem::replace;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -241,6 +243,12 @@ impl Canvas2d {
             call.tab.visit.host.reporter.note(format!("the page brings no font {family}, so a built-in one is used"));
         }
         let outlines = self.style.font.trace(&text, &fonts.borrow(), anchor, widest, is_filled);
+        if let Some(symbol) = outlines.missing.filter(|_| !replace(&mut fonts.borrow_mut().has_warned, true)) {
+            call.tab.visit.host.reporter.warn(format!(
+                "no font has U+{:04X}, which the page writes: bring one that does, with @font-face",
+                u32::from(symbol)
+            ));
+        }
         for (path, mut color) in outlines.colored {
             color.apply_opacity(self.style.alpha);
             let shape = Some((path, Ink::Shader(Shader::SolidColor(color))));

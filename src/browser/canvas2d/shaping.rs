@@ -1,12 +1,17 @@
-//! From characters to glyphs in a row, with kerning and emoji. Scripts that join or run leftwards are not shaped.
+//! From characters to glyphs in a row. Text is cut into pieces of one direction, script and face, which are shaped.
 
-use ttf_parser::gpos::{PairAdjustment, PositioningSubtable};
+use std::ops::Range;
+
+use glam::Vec2;
+use harfrust::{Direction, Script, unicode};
 use ttf_parser::{Face, GlyphId, Tag};
+use unicode_bidi::{Level, ParagraphBidiInfo};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
 use super::fonts::Choice;
-use crate::fonts::{bundled, emoji};
+use super::shapers::{Features, Shapers};
+use crate::fonts::emoji;
 
 pub struct Line<'a> {
     /// The first is the one that gives the line its height.
@@ -14,101 +19,171 @@ pub struct Line<'a> {
     pub glyphs: Vec<Glyph>,
     /// In ems, as all lengths are here.
     pub width: f32,
+    /// The first character that no face has.
+    pub missing: Option<char>,
 }
 
 pub struct Glyph {
     /// Its place in `faces`.
     pub face: usize,
     pub id: GlyphId,
-    pub left: f32,
+    /// With y up.
+    pub origin: Vec2,
+    /// The length of its font's unit.
+    pub unit: f32,
 }
 
 #[derive(Clone, Copy)]
-pub struct Spacing {
-    pub letters: f32,
-    pub words: f32,
+pub struct Setting {
+    pub letter_spacing: f32,
+    pub word_spacing: f32,
     pub is_kerned: bool,
+    /// With their size in a face that has none of its own.
+    pub small_capitals: Option<f32>,
+    pub is_right_to_left: bool,
+}
+
+struct Piece {
+    range: Range<usize>,
+    face: usize,
+    /// Digits and punctuation have none.
+    script: Option<Script>,
+    kind: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Letters,
+    /// Small letters that are drawn as shrunken capitals.
+    Shrunken,
+    /// Browsers shape each word alone.
+    Space,
+    Emoji(GlyphId),
 }
 
 impl<'a> Line<'a> {
-    pub fn new(text: &str, choices: &[Choice<'a>], spacing: Spacing) -> Self {
+    pub fn new(text: &str, choices: &[Choice<'a>], setting: Setting, shapers: &mut Shapers) -> Self {
         /// Text is one line, and far less than this fits on a canvas.
         const MOST: usize = 1 << 14;
-        let mut line = Self { faces: Vec::new(), glyphs: Vec::new(), width: 0.0 };
+        let symbols = text[..text.floor_char_boundary(MOST)].chars();
+        let spaced = symbols.map(|symbol| if symbol.is_ascii_whitespace() { ' ' } else { symbol });
+        let text = String::from_iter(spaced.filter(|symbol| !symbol.is_control()));
+        let mut line = Self { faces: Vec::new(), glyphs: Vec::new(), width: 0.0, missing: None };
         line.open(choices[0]);
-        let mut before: Option<(usize, GlyphId)> = None;
-        for cluster in text[..text.floor_char_boundary(MOST)].graphemes(true) {
-            if let Some(emoji) = line.emoji(cluster) {
-                line.put(emoji);
-                before = None;
-            } else {
-                let symbols = cluster.chars().map(|symbol| if symbol.is_ascii_whitespace() { ' ' } else { symbol });
-                for symbol in symbols {
-                    let found = choices.iter().find_map(|&choice| line.find(choice, symbol));
-                    let Some((face, id)) = found.or((symbol.width() > Some(0)).then_some((0, GlyphId(0)))) else {
-                        continue;
-                    };
-                    // Browsers shape each word alone.
-                    let this = Some((face, id)).filter(|_| symbol != ' ' && spacing.is_kerned);
-                    if let Some((_, left)) = before.filter(|&(other, _)| other == face && this.is_some()) {
-                        line.width += line.ems(face, kerning(&line.faces[face].1, left, id).into());
-                    }
-                    line.put((face, id));
-                    before = this;
-                }
+        for (range, direction) in runs(&text, setting.is_right_to_left) {
+            let text = &text[range];
+            let mut pieces = line.cut(text, choices, setting);
+            if direction == Direction::RightToLeft {
+                pieces.reverse();
             }
-            line.width += spacing.letters + if cluster == " " { spacing.words } else { 0.0 };
+            pieces.iter().for_each(|piece| line.put(text, piece, direction, setting, shapers));
         }
         line
     }
 
-    pub fn ems(&self, face: usize, units: f32) -> f32 {
-        units / f32::from(self.faces[face].1.units_per_em())
+    fn cut(&mut self, text: &str, choices: &[Choice<'a>], setting: Setting) -> Vec<Piece> {
+        let mut pieces: Vec<Piece> = Vec::new();
+        for (start, cluster) in text.grapheme_indices(true) {
+            let (face, kind) = self.emoji(cluster).unwrap_or_else(|| {
+                let face = self.face_for(cluster, choices);
+                let is_small = setting.small_capitals.is_some() && cluster.starts_with(char::is_lowercase);
+                let is_shrunken = is_small && !has_small_capitals(&self.faces[face].1);
+                (
+                    face,
+                    if cluster == " " {
+                        Kind::Space
+                    } else if is_shrunken {
+                        Kind::Shrunken
+                    } else {
+                        Kind::Letters
+                    },
+                )
+            });
+            let mut scripts = cluster.chars().map(|symbol| unicode::script(symbol.into()));
+            let script = scripts.find(|script| ![Script::COMMON, Script::INHERITED, Script::UNKNOWN].contains(script));
+            let joins = |last: &&mut Piece| {
+                (last.face, last.kind) == (face, kind)
+                    && matches!(kind, Kind::Letters | Kind::Shrunken)
+                    && last.script.zip(script).is_none_or(|(last, this)| last == this)
+            };
+            match pieces.last_mut().filter(joins) {
+                Some(last) => (last.range.end, last.script) = (start + cluster.len(), last.script.or(script)),
+                None => pieces.push(Piece { range: start..start + cluster.len(), face, script, kind }),
+            }
+        }
+        pieces
     }
 
-    fn put(&mut self, (face, id): (usize, GlyphId)) {
-        self.glyphs.push(Glyph { face, id, left: self.width });
-        self.width += self.ems(face, self.faces[face].1.glyph_hor_advance(id).unwrap_or(0).into());
+    fn put(&mut self, text: &str, piece: &Piece, direction: Direction, setting: Setting, shapers: &mut Shapers) {
+        let Piece { face, script, kind, .. } = *piece;
+        let (choice, font) = &self.faces[face];
+        let size = setting.small_capitals.filter(|_| kind == Kind::Shrunken).unwrap_or(1.0);
+        let unit = size / f32::from(font.units_per_em());
+        if let Kind::Emoji(id) = kind {
+            self.glyphs.push(Glyph { face, id, origin: Vec2::X * self.width, unit });
+            self.width += f32::from(font.glyph_hor_advance(id).unwrap_or(0)) * unit + setting.letter_spacing;
+            return;
+        }
+        // Letters that join are not parted.
+        let spacing = if script == Some(Script::ARABIC) { 0.0 } else { setting.letter_spacing };
+        let features = Features {
+            is_kerned: setting.is_kerned,
+            has_ligatures: spacing == 0.0,
+            has_small_capitals: setting.small_capitals.is_some(),
+        };
+        let text = &text[piece.range.clone()];
+        let text = if kind == Kind::Shrunken { &text.to_uppercase() } else { text };
+        let mut shaped = shapers.shape(*choice, text, (direction, script, features)).peekable();
+        while let Some((glyph, position)) = shaped.next() {
+            let origin = Vec2::X * self.width + Vec2::new(position.x_offset as f32, position.y_offset as f32) * unit;
+            self.glyphs.push(Glyph { face, id: GlyphId(glyph.glyph_id as u16), origin, unit });
+            let ends_cluster = shaped.peek().is_none_or(|(next, _)| next.cluster != glyph.cluster);
+            self.width += position.x_advance as f32 * unit + if ends_cluster { spacing } else { 0.0 };
+        }
+        self.width += if kind == Kind::Space { setting.word_spacing } else { 0.0 };
     }
 
     fn open(&mut self, choice: Choice<'a>) -> usize {
-        self.faces.iter().position(|(open, _)| std::ptr::eq(open.bytes, choice.bytes)).unwrap_or_else(|| {
-            self.faces.push((choice, Face::parse(choice.bytes, 0).expect("it was parsed when it was loaded")));
+        self.faces.iter().position(|(open, _)| open.identity() == choice.identity()).unwrap_or_else(|| {
+            self.faces.push((choice, choice.face()));
             self.faces.len() - 1
         })
     }
 
-    fn find(&mut self, choice: Choice<'a>, symbol: char) -> Option<(usize, GlyphId)> {
-        let face = self.open(choice);
-        Some((face, self.faces[face].1.glyph_index(symbol)?))
+    /// The first that has the letter with its accents, or else the letter. Joiners and selectors need no glyph.
+    fn face_for(&mut self, cluster: &str, choices: &[Choice<'a>]) -> usize {
+        let is_seen = |symbol: &char| symbol.width() != Some(0) || unicode::combining_class((*symbol).into()) != 0;
+        let seen = cluster.chars().filter(is_seen);
+        let having = |count| {
+            choices.iter().find_map(|&choice| {
+                let face = self.open(choice);
+                seen.clone().take(count).all(|symbol| self.faces[face].1.glyph_index(symbol).is_some()).then_some(face)
+            })
+        };
+        let found = [usize::MAX, 1].into_iter().find_map(having);
+        self.missing = self.missing.or(cluster.chars().next().filter(|_| found.is_none()));
+        found.unwrap_or(0)
     }
 
     /// Those that are shown in colour are the ones that a terminal gives two columns.
-    fn emoji(&mut self, cluster: &str) -> Option<(usize, GlyphId)> {
+    fn emoji(&mut self, cluster: &str) -> Option<(usize, Kind)> {
         (cluster.width() == 2).then_some(())?;
-        let face = self.open(Choice { bytes: bundled::EMOJI, is_thickened: false, is_slanted: false });
-        Some((face, emoji::glyph(&self.faces[face].1, cluster)?))
+        let face = self.open(Choice::emoji());
+        Some((face, Kind::Emoji(emoji::glyph(&self.faces[face].1, cluster)?)))
     }
 }
 
-/// In the font's units.
-fn kerning(face: &Face, left: GlyphId, right: GlyphId) -> i16 {
-    let by_pair = |table| {
-        let PositioningSubtable::Pair(pairs) = table else { return None };
-        let place = pairs.coverage().get(left)?;
-        let (first, _) = match pairs {
-            PairAdjustment::Format1 { sets, .. } => sets.get(place)?.get(right)?,
-            PairAdjustment::Format2 { classes, matrix, .. } => {
-                matrix.get((classes.0.get(left), classes.1.get(right)))?
-            }
-        };
-        Some(first.x_advance)
-    };
-    let positioned = face.tables().gpos.and_then(|gpos| {
-        let features = gpos.features.into_iter().filter(|feature| feature.tag == Tag::from_bytes(b"kern"));
-        let lookups = features.flat_map(|feature| feature.lookup_indices).filter_map(|index| gpos.lookups.get(index));
-        lookups.flat_map(|lookup| lookup.subtables.into_iter()).find_map(by_pair)
-    });
-    let listed = || face.tables().kern?.subtables.into_iter().find_map(|table| table.glyphs_kerning(left, right));
-    positioned.or_else(listed).unwrap_or(0)
+/// The stretches of one direction, from the left.
+fn runs(text: &str, is_right_to_left: bool) -> Vec<(Range<usize>, Direction)> {
+    if text.is_empty() || text.is_ascii() && !is_right_to_left {
+        return vec![(0..text.len(), Direction::LeftToRight)];
+    }
+    let paragraph = ParagraphBidiInfo::new(text, Some(if is_right_to_left { Level::rtl() } else { Level::ltr() }));
+    let (levels, runs) = paragraph.visual_runs(0..text.len());
+    let direction = |start: usize| if levels[start].is_rtl() { Direction::RightToLeft } else { Direction::LeftToRight };
+    Vec::from_iter(runs.into_iter().map(|run| (run.clone(), direction(run.start))))
+}
+
+fn has_small_capitals(face: &Face) -> bool {
+    face.tables().gsub.is_some_and(|gsub| gsub.features.into_iter().any(|it| it.tag == Tag::from_bytes(b"smcp")))
 }

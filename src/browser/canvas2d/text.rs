@@ -8,24 +8,37 @@ use tiny_skia::{Color, Path, PathBuilder};
 use ttf_parser::{Face, GlyphId};
 
 use super::fonts::{Fonts, Request};
-use super::shaping::{Glyph, Line, Spacing};
+use super::shaping::{Glyph, Line, Setting};
 use crate::fonts::emoji;
 use crate::fonts::outline::{Step, trace};
 
 /// Skia's slant and added weight for a face that has no italic or bold, in ems.
 const SLANT: f32 = 0.25;
 const THICKENING: f32 = 1.0 / 28.0;
+/// Chromium's size for a face that has no small capitals, which it rounds to whole pixels.
+const SMALL_CAPITAL: f32 = 0.7;
 
 #[derive(Clone)]
 pub struct Font {
     pub request: Rc<Request>,
     pixels: f32,
-    /// The share of the text's width that lies before the anchor.
-    align: f32,
+    align: Align,
     baseline: Baseline,
     letter_spacing: Length,
     word_spacing: Length,
     is_kerned: bool,
+    /// By `font`, and by `fontVariantCaps`.
+    has_small_capitals: [bool; 2],
+    is_right_to_left: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Align {
+    Start,
+    End,
+    Left,
+    Center,
+    Right,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +57,8 @@ pub struct Outlines {
     pub letters: Option<Path>,
     /// The layers of emoji, from the bottom.
     pub colored: Vec<(Path, Color)>,
+    /// The first character that no font has.
+    pub missing: Option<char>,
 }
 
 impl Default for Font {
@@ -51,11 +66,13 @@ impl Default for Font {
         Self {
             request: Rc::new(Request { families: vec![FontFamily::SansSerif], weight: 400, is_italic: false }),
             pixels: 10.0,
-            align: 0.0,
+            align: Align::Start,
             baseline: Baseline::Alphabetic,
             letter_spacing: Length::zero(),
             word_spacing: Length::zero(),
             is_kerned: true,
+            has_small_capitals: [false; 2],
+            is_right_to_left: false,
         }
     }
 }
@@ -85,9 +102,13 @@ impl Font {
             ("letterSpacing", _) => self.letter_spacing = length()?,
             ("wordSpacing", _) => self.word_spacing = length()?,
             ("fontKerning", "auto" | "normal" | "none") => self.is_kerned = value != "none",
-            ("textAlign", "start" | "left") => self.align = 0.0,
-            ("textAlign", "center") => self.align = 0.5,
-            ("textAlign", "end" | "right") => self.align = 1.0,
+            ("fontVariantCaps", "normal" | "small-caps") => self.has_small_capitals[1] = value != "normal",
+            ("direction", "ltr" | "rtl") => self.is_right_to_left = value == "rtl",
+            ("textAlign", "start") => self.align = Align::Start,
+            ("textAlign", "end") => self.align = Align::End,
+            ("textAlign", "left") => self.align = Align::Left,
+            ("textAlign", "center") => self.align = Align::Center,
+            ("textAlign", "right") => self.align = Align::Right,
             ("textBaseline", "top") => self.baseline = Baseline::Top,
             ("textBaseline", "hanging") => self.baseline = Baseline::Hanging,
             ("textBaseline", "middle") => self.baseline = Baseline::Middle,
@@ -115,7 +136,7 @@ impl Font {
         ];
         // The parser is for SVG, which has neither `rem` nor capitals.
         let lower = shorthand.to_ascii_lowercase().replacen("rem ", "em ", 1).replacen("/normal", "", 1);
-        let FontShorthand { font_style, font_weight, font_size, font_family, .. } =
+        let FontShorthand { font_style, font_variant, font_weight, font_size, font_family, .. } =
             FontShorthand::from_str(&lower).ok()?;
         let named = NAMED_SIZES.into_iter().find(|(name, _)| *name == font_size).map(|(_, pixels)| pixels);
         let pixels = named.or_else(|| pixels_of(font_size.parse().ok()?, MEDIUM))?;
@@ -126,22 +147,32 @@ impl Font {
         let families = svgtypes::parse_font_families(&shorthand[shorthand.len() - font_family.len()..]).ok()?;
         self.request = Rc::new(Request { families, weight, is_italic: font_style.is_some() });
         self.pixels = pixels.min(LARGEST);
+        self.has_small_capitals[0] = font_variant.is_some();
         Some(())
+    }
+
+    /// The share of the text's width that lies left of the anchor.
+    fn share_before(&self) -> f32 {
+        match (self.align, self.is_right_to_left) {
+            (Align::Left, _) | (Align::Start, false) | (Align::End, true) => 0.0,
+            (Align::Center, _) => 0.5,
+            (Align::Right, _) | (Align::Start, true) | (Align::End, false) => 1.0,
+        }
     }
 
     /// The numbers of a `TextMetrics`, in the order of its members.
     pub fn measure(&self, text: &str, fonts: &Fonts) -> [f32; 12] {
         let line = self.shape(text, fonts);
         let (width, heights) = (line.width * self.pixels, Heights::of(&line, self.pixels));
-        let corners = line.glyphs.iter().flat_map(|&Glyph { face, id, left }| {
+        let corners = line.glyphs.iter().flat_map(|&Glyph { face, id, origin, unit }| {
             let bounds = line.faces[face].1.glyph_bounding_box(id).into_iter();
-            let line = &line;
             bounds
                 .flat_map(|it| [(it.x_min, it.y_min), (it.x_max, it.y_max)])
-                .map(move |(x, y)| Vec2::new(left + line.ems(face, x.into()), line.ems(face, y.into())) * self.pixels)
+                .map(move |(x, y)| (origin + Vec2::new(x.into(), y.into()) * unit) * self.pixels)
         });
         let extent = corners.map(|at| (at, at)).reduce(|(low, high), (at, _)| (low.min(at), high.max(at)));
-        let ((low, high), before, raised) = (extent.unwrap_or_default(), width * self.align, heights.at(self.baseline));
+        let ((low, high), before, raised) =
+            (extent.unwrap_or_default(), width * self.share_before(), heights.at(self.baseline));
         let above = |baseline| heights.at(baseline) - raised;
         [
             width,
@@ -164,14 +195,14 @@ impl Font {
         let line = self.shape(text, fonts);
         let natural = line.width * self.pixels;
         let squeeze = if widest < natural { widest.max(0.0) / natural } else { 1.0 };
-        let origin =
-            anchor + Vec2::new(-natural * squeeze * self.align, Heights::of(&line, self.pixels).at(self.baseline));
+        let origin = anchor
+            + Vec2::new(-natural * squeeze * self.share_before(), Heights::of(&line, self.pixels).at(self.baseline));
         let from_ems = Affine2::from_cols(Vec2::X * self.pixels * squeeze, -Vec2::Y * self.pixels, origin);
         let (mut letters, mut colored) = (PathBuilder::new(), Vec::new());
-        for &Glyph { face, id, left } in &line.glyphs {
-            let ((choice, font), unit) = (&line.faces[face], line.ems(face, 1.0));
+        for &Glyph { face, id, origin, unit } in &line.glyphs {
+            let (choice, font) = &line.faces[face];
             let upright = Vec2::new(if choice.is_slanted { SLANT } else { 0.0 }, 1.0);
-            let placed = |shift| from_ems * Affine2::from_cols(Vec2::X * unit, upright * unit, Vec2::X * left + shift);
+            let placed = |shift| from_ems * Affine2::from_cols(Vec2::X * unit, upright * unit, origin + shift);
             if let Some(layers) = emoji::layers(font, id) {
                 colored.extend(layers.into_iter().filter_map(|(layer, [red, green, blue, alpha])| {
                     let mut outline = PathBuilder::new();
@@ -185,15 +216,21 @@ impl Font {
                 add_glyph(&mut letters, font, id, placed(shift * THICKENING / 2.0));
             }
         }
-        Outlines { letters: letters.finish(), colored }
+        Outlines { letters: letters.finish(), colored, missing: line.missing }
     }
 
     fn shape<'a>(&self, text: &str, fonts: &'a Fonts) -> Line<'a> {
         let ems =
             |length| pixels_of(length, self.pixels).filter(|&pixels| pixels != 0.0).map_or(0.0, |it| it / self.pixels);
-        let spacing =
-            Spacing { letters: ems(self.letter_spacing), words: ems(self.word_spacing), is_kerned: self.is_kerned };
-        Line::new(text, &fonts.choices(&self.request), spacing)
+        let setting = Setting {
+            letter_spacing: ems(self.letter_spacing),
+            word_spacing: ems(self.word_spacing),
+            is_kerned: self.is_kerned,
+            small_capitals: (self.has_small_capitals.contains(&true))
+                .then(|| (self.pixels * SMALL_CAPITAL).round() / self.pixels.max(1.0)),
+            is_right_to_left: self.is_right_to_left,
+        };
+        Line::new(text, &fonts.choices(&self.request), setting, &mut fonts.shapers.borrow_mut())
     }
 }
 
@@ -215,7 +252,7 @@ struct Heights {
 impl Heights {
     fn of(line: &Line, pixels: f32) -> Self {
         let face = &line.faces[0].1;
-        let rounded = |units: i16| (line.ems(0, units.into()) * pixels).round();
+        let rounded = |units: i16| (f32::from(units) / f32::from(face.units_per_em()) * pixels).round();
         let typographic = face.typographic_ascender().zip(face.typographic_descender()).filter(|(above, _)| *above > 0);
         let (above, below) = typographic.unwrap_or((face.ascender(), face.descender()));
         let top = f32::from(above) / (f32::from(above) - f32::from(below)).max(1.0);

@@ -1,6 +1,8 @@
 // The 2D context. Rust keeps the paths and paints; this keeps what pages can read back, and sorts out overloads.
 
+import { remembered, styleOf } from '../../dom/js/css.js';
 import { ImageData, pixelsOf } from '../../dom/js/images.js';
+import { nodeOf } from '../../dom/js/nodes.js';
 import { adopt, expose, load, methodsOf, native, nothing } from '../../script/js/native.js';
 import { loadedFonts, provide } from './fonts.js';
 
@@ -70,11 +72,10 @@ function serialized(text) {
   return `rgba(${red}, ${green}, ${blue}, ${Math.round(short * 255) === alpha ? short : (alpha / 255).toFixed(3)})`;
 }
 
-/** These are remembered, and change nothing. */
+/** These are only remembered as they are set. */
 const HINTS = {
-  direction: 'ltr',
+  direction: 'inherit',
   fontStretch: 'normal',
-  fontVariantCaps: 'normal',
   imageSmoothingQuality: 'low',
   textRendering: 'auto',
 };
@@ -100,6 +101,7 @@ const DEFAULTS = {
   letterSpacing: '0px',
   wordSpacing: '0px',
   fontKerning: 'auto',
+  fontVariantCaps: 'normal',
   imageSmoothingEnabled: true,
 };
 
@@ -108,7 +110,19 @@ const DEFAULTS = {
 /** @type {WeakMap<object, State>} */
 const states = new WeakMap();
 const stateOf = (/** @type {object} */ context) => /** @type {State} */ (states.get(context));
-const fontOf = (/** @type {object} */ context) => String(stateOf(context).values.font ?? DEFAULTS.font);
+
+/** @type {(node: TreeNode) => string} */
+const directionOf = remembered((node) => (styleOf(node, 'direction') === 'rtl' ? 'rtl' : 'ltr'));
+
+/** Loads a context's fonts, and settles its direction. @param {any} context */
+function prepareText(context) {
+  const { values } = stateOf(context);
+  provide(String(values.font ?? DEFAULTS.font));
+  const isOwn = values.direction === 'ltr' || values.direction === 'rtl';
+  const direction = isOwn ? values.direction : context.canvas.isConnected ? directionOf(nodeOf(context.canvas)) : 'ltr';
+  if (direction !== (values.settledDirection ?? 'ltr')) assign.call(context, 'direction', direction);
+  values.settledDirection = direction;
+}
 
 /** @param {string} kind */
 const gradient =
@@ -193,19 +207,19 @@ class CanvasRenderingContext2D {
 
   /** @param {unknown} text @param {number} x @param {number} y @param {number} [widest] */
   fillText(text, x, y, widest) {
-    provide(fontOf(this));
+    prepareText(this);
     fillLine.call(this, text, x, y, widest);
   }
 
   /** @param {unknown} text @param {number} x @param {number} y @param {number} [widest] */
   strokeText(text, x, y, widest) {
-    provide(fontOf(this));
+    prepareText(this);
     strokeLine.call(this, text, x, y, widest);
   }
 
   /** @param {unknown} text */
   measureText(text) {
-    provide(fontOf(this));
+    prepareText(this);
     const numbers = measure.call(this, text);
     /** @type {any} */
     const metrics = new TextMetrics();

@@ -19,7 +19,7 @@ const mentions = (font, family) => font.toLowerCase().includes(unquoted(family).
 /** @param {Description} face @param {ArrayBuffer | ArrayBufferView | null} file */
 function install({ family, weight, style }, file) {
   const words = String(weight).trim().split(/\s+/);
-  const weights = words.map((word) => (word === 'bold' ? 700 : Number(word) || 400));
+  const weights = words.map((word) => (word === 'bold' ? 700 : Number(word) || 0));
   const isItalic = /italic|oblique/.test(String(style));
   return file !== null && add.call(loadedFonts, file, unquoted(family), weights[0], weights.at(-1), isItalic);
 }

@@ -182,6 +182,7 @@ function defaultsOf(node) {
   ];
   return Object.entries({
     display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : 'block',
+    direction: attribute(node, 'dir')?.toLowerCase(),
     margin: name === 'body' && '8px',
     'text-align': name === 'center' ? 'center' : align,
     // Old pages write colours without the `#`.
