@@ -60,7 +60,18 @@ fn a_small_dot_counts_alone_and_in_a_busy_picture() {
 }
 
 #[test]
-fn nor_does_speckle_that_turns_on_how_the_time_is_rounded() {
+fn something_brief_counts_though_it_is_small_or_late() {
+    let wave = ".25 + .25 * sin(6.2831853 * t + 9. * u.x)";
+    let blink = "step(abs(p.x - 250.), 4.) * step(abs(p.y - 134.), 4.) * step(abs(mod(t, 5.) - 2.35), .05)";
+    let flash = "step(abs(mod(t, 30.) - 25.), .1)";
+    for (brief, behind, expected) in [(blink, wave, 5.0), (blink, "0.", 5.0), (flash, wave, 30.0)] {
+        let found = period(&Sandbox::new(), &format!("vec3(max({brief}, {behind}))"), "");
+        assert!((found - expected).abs() < 0.02, "{brief} over {behind}: {found}");
+    }
+}
+
+#[test]
+fn speckle_that_turns_on_how_the_time_is_rounded_does_not_hide_a_period() {
     let speckle = ".05 * fract(sin(dot(p, vec2(12.9, 78.2)) + sin(t)) * 4375850.)";
     let found = period(
         &Sandbox::new(),

@@ -1,12 +1,13 @@
 //! Finds a source's period. Small pictures of it propose periods, and whole ones have the last word.
 
+mod comb;
 mod scan;
 mod verify;
 
 use std::ops::ControlFlow;
 
-use crate::frame::{Moment, Size};
-use crate::source::{Reporter, Source};
+use crate::frame::{Lattice, Moment, Rgba8, Size};
+use crate::source::{Grain, Reporter, Source};
 use crate::{Error, Result};
 use scan::{Candidate, Scan};
 use verify::Verifier;
@@ -15,6 +16,10 @@ use verify::Verifier;
 const LONGEST_PERIOD: f64 = 64.0;
 /// Places where only the whole picture showed motion, which are then probed too.
 const MOST_PATCHES: usize = 2;
+/// In levels: what rounding alone can do.
+const ROUNDING: u8 = 2;
+/// Its multiples spread evenly, and keep step with no rate.
+const GOLDEN: f64 = 0.618_033_988_749_895;
 
 /// The shortest time after which the picture of this size repeats, counted from `start`. A clip that plays at `speed`
 /// may have a period that much longer.
@@ -68,4 +73,26 @@ pub fn find_period(source: &dyn Source, picture: Size, start: Moment, speed: f64
 /// Such a source changes in steps, and going back in it is slow.
 fn is_forwards_only(source: &dyn Source) -> bool {
     source.replay().is_some() || source.info().is_streamed
+}
+
+/// The samples of some lattices over one picture, one lattice after another.
+fn sample(source: &dyn Source, moment: Moment, lattices: &[Lattice]) -> Result<Vec<Rgba8>> {
+    let shade = |lattice: &Lattice| {
+        let mut pixels = vec![[0; 4]; lattice.samples.area()];
+        source.pixels(moment, lattice, &mut pixels).map(|()| pixels)
+    };
+    if source.info().grain != Grain::Pixels {
+        return Ok(lattices.iter().map(shade).collect::<Result<Vec<_>>>()?.concat());
+    }
+    let picture = lattices[0].picture;
+    let (pixels, width) = (shade(&Lattice::pixels(picture))?, picture.width as usize);
+    let places = lattices.iter().flat_map(|lattice| {
+        let Size { width, height } = lattice.samples;
+        (0..width * height).map(move |index| lattice.position(index % width, index / width))
+    });
+    Ok(places.map(|place| pixels[place.y as usize * width + place.x as usize]).collect())
+}
+
+fn distance(a: Rgba8, b: Rgba8) -> u8 {
+    (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)
 }

@@ -8,10 +8,10 @@ use std::ops::ControlFlow;
 use glam::DVec2;
 use rayon::prelude::*;
 
-use super::{LONGEST_PERIOD, is_forwards_only};
+use super::{LONGEST_PERIOD, is_forwards_only, sample};
 use crate::Result;
 use crate::frame::{Lattice, Moment, Rgba8, Size};
-use crate::source::{Grain, Source};
+use crate::source::Source;
 
 const PROBE: Size = Size::new(48, 48);
 /// The side of a square of pixels that is probed whole.
@@ -300,20 +300,7 @@ impl<'a> Scan<'a> {
     }
 
     fn probe(&self, seconds: f64) -> Result<Probe> {
-        let shade = |lattice: &Lattice| {
-            let mut pixels = vec![[0; 4]; lattice.samples.area()];
-            let moment = Moment { time: self.start.time + seconds, ..self.start };
-            self.source.pixels(moment, lattice, &mut pixels).map(|()| pixels)
-        };
-        if self.source.info().grain != Grain::Pixels {
-            return Ok(self.lattices.iter().map(shade).collect::<Result<Vec<_>>>()?.concat());
-        }
-        let (pixels, width) = (shade(&Lattice::pixels(self.picture))?, self.picture.width as usize);
-        let places = self.lattices.iter().flat_map(|lattice| {
-            let Size { width, height } = lattice.samples;
-            (0..width * height).map(move |index| lattice.position(index % width, index / width))
-        });
-        Ok(places.map(|place| pixels[place.y as usize * width + place.x as usize]).collect())
+        sample(self.source, Moment { time: self.start.time + seconds, ..self.start }, &self.lattices)
     }
 }
 

@@ -1,23 +1,22 @@
-//! Checks a period on every pixel, at a few times.
+//! Checks a period on every pixel, at a few times: some spread evenly, and some at which the [`Comb`] snags.
 
 use rayon::prelude::*;
 
-use super::is_forwards_only;
+use super::comb::{Comb, Look};
+use super::{GOLDEN, ROUNDING, distance, is_forwards_only};
 use crate::Result;
 use crate::frame::{Lattice, Moment, Rgba8, Size, zeroed};
 use crate::source::Source;
 
 /// In pixels. Each tile is judged by its own motion, so that a small thing counts in a busy picture.
 const TILE: usize = 16;
-/// In levels: what rounding alone can do.
-const ROUNDING: u8 = 2;
 /// Of the slack: more than a true period is off by, and too little for anything to be seen to move.
 const INSTANT: f64 = 1.0 / 128.0;
 const WITNESSES: usize = 12;
 /// Fewer witnesses are called for a large picture, to hold them in about this many pixels.
 const MOST_PIXELS: usize = 1 << 24;
-/// Its multiples spread evenly, and keep step with no rate.
-const GOLDEN: f64 = 0.618_033_988_749_895;
+/// Of a period's snags, the worst so many are seen whole. A true period has some too, where the picture is speckled.
+const MOST_SNAGS: usize = 3;
 
 pub struct Verifier<'a> {
     source: &'a dyn Source,
@@ -31,6 +30,9 @@ pub struct Verifier<'a> {
     witnesses: Vec<Witness>,
     /// It is asked first, as it is likely to object again.
     last_to_object: usize,
+    comb: Comb<'a>,
+    /// Where something brief has refuted a period. It is likely to refute the next, without a whole combing.
+    refutations: Vec<Look>,
 }
 
 /// The least and the most that each level is, within the slack of one time.
@@ -56,10 +58,21 @@ impl<'a> Verifier<'a> {
         let count = (MOST_PIXELS / picture.area()).clamp(3, WITNESSES);
         let mut times = Vec::from_iter((1..=count).map(|index| (index as f64 * GOLDEN).fract() * span));
         times.sort_by(f64::total_cmp);
-        Self { source, picture, start, slack, times, witnesses: Vec::new(), last_to_object: 0 }
+        let comb = Comb { source, picture, start, slack, span };
+        Self {
+            source,
+            picture,
+            start,
+            slack,
+            times,
+            witnesses: Vec::new(),
+            last_to_object: 0,
+            comb,
+            refutations: Vec::new(),
+        }
     }
 
-    /// The pixel that changes most between the witnesses, if any changes.
+    /// The pixel that changes most between the witnesses, or else one that changes briefly, if any does.
     pub fn any_motion(&mut self) -> Result<Option<[u32; 2]>> {
         self.call_witnesses()?;
         let change = |pixel: usize| {
@@ -68,21 +81,48 @@ impl<'a> Verifier<'a> {
         };
         let most = (0..self.picture.area()).into_par_iter().map(|pixel| (change(pixel), pixel as u32)).max();
         let width = self.picture.width;
-        Ok(most.filter(|&(change, _)| change > 0).map(|(_, pixel)| [pixel % width, pixel / width]))
+        match most {
+            Some((1.., pixel)) => Ok(Some([pixel % width, pixel / width])),
+            _ => Ok(self.comb.snags(GOLDEN)?.first().map(|snag| snag.place)),
+        }
     }
 
     pub fn repeats_after(&mut self, period: f64) -> Result<bool> {
+        for &look in &self.refutations {
+            if self.comb.snag(look, period)?.is_some() && self.refutes(look.seconds, period)? {
+                return Ok(false);
+            }
+        }
+        if !self.all_agree(period, Self::agrees)? {
+            return Ok(false);
+        }
+        for snag in self.comb.snags(period)?.into_iter().take(MOST_SNAGS) {
+            if self.refutes(snag.look.seconds, period)? {
+                // The brief thing is at one end or the other.
+                self.refutations.extend([snag.look, snag.look.after(period)]);
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Both ways round, since a witness that has the brief thing may also have its absence within the slack.
+    fn refutes(&self, seconds: f64, period: f64) -> Result<bool> {
+        let agrees =
+            |own: f64, other: f64| Ok::<_, crate::Error>(self.agrees(&self.witness(own)?, &self.shade(other)?));
+        Ok(!(agrees(seconds, seconds + period)? && agrees(seconds + period, seconds)?))
+    }
+
+    fn agrees(&self, witness: &Witness, picture: &[Rgba8]) -> bool {
         // Some moving pixels stray from any range of three pictures; more, where the period falls between steps.
         let allowance = if is_forwards_only(self.source) { 2 } else { 8 };
-        self.all_agree(period, |this, witness, later| {
-            let mut tiles = this.tally(witness, later);
-            for (tile, speckle) in tiles.iter_mut().zip(&witness.speckle) {
-                tile.stray = tile.stray.saturating_sub(2 * speckle);
-            }
-            let sum = |count: fn(&Tally) -> u32| tiles.iter().map(count).sum::<u32>();
-            sum(|tile| tile.stray) <= sum(|tile| tile.moving) / allowance
-                && tiles.iter().all(|tile| tile.stray <= 2 + tile.moving / allowance)
-        })
+        let mut tiles = self.tally(witness, picture);
+        for (tile, speckle) in tiles.iter_mut().zip(&witness.speckle) {
+            tile.stray = tile.stray.saturating_sub(2 * speckle);
+        }
+        let sum = |count: fn(&Tally) -> u32| tiles.iter().map(count).sum::<u32>();
+        sum(|tile| tile.stray) <= sum(|tile| tile.moving) / allowance
+            && tiles.iter().all(|tile| tile.stray <= 2 + tile.moving / allowance)
     }
 
     /// Judges by the tiles' means, in which grain cancels.
@@ -120,18 +160,22 @@ impl<'a> Verifier<'a> {
 
     fn call_witnesses(&mut self) -> Result<()> {
         for index in self.witnesses.len()..self.times.len() {
-            let at = |steps: f64| self.shade(self.times[index] + steps * self.slack);
-            let (mut low, mut high, soon, next) = (at(-1.0)?, at(0.0)?, at(INSTANT)?, at(1.0)?);
-            let tile_sums = [self.tile_sums(&high), self.tile_sums(&next)];
-            let levels = low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut());
-            for ((low, high), &next) in levels.zip(next.as_flattened()) {
-                (*low, *high) = (next.min(*low).min(*high), next.max(*low).max(*high));
-            }
-            let witness = Witness { low, high, tile_sums, speckle: Vec::new() };
-            let speckle = self.tally(&witness, &soon).iter().map(|tile| tile.stray).collect();
-            self.witnesses.push(Witness { speckle, ..witness });
+            self.witnesses.push(self.witness(self.times[index])?);
         }
         Ok(())
+    }
+
+    fn witness(&self, seconds: f64) -> Result<Witness> {
+        let at = |steps: f64| self.shade(seconds + steps * self.slack);
+        let (mut low, mut high, soon, next) = (at(-1.0)?, at(0.0)?, at(INSTANT)?, at(1.0)?);
+        let tile_sums = [self.tile_sums(&high), self.tile_sums(&next)];
+        let levels = low.as_flattened_mut().iter_mut().zip(high.as_flattened_mut());
+        for ((low, high), &next) in levels.zip(next.as_flattened()) {
+            (*low, *high) = (next.min(*low).min(*high), next.max(*low).max(*high));
+        }
+        let witness = Witness { low, high, tile_sums, speckle: Vec::new() };
+        let speckle = self.tally(&witness, &soon).iter().map(|tile| tile.stray).collect();
+        Ok(Witness { speckle, ..witness })
     }
 
     fn shade(&self, seconds: f64) -> Result<Vec<Rgba8>> {
@@ -154,8 +198,4 @@ impl<'a> Verifier<'a> {
         });
         tiles
     }
-}
-
-fn distance(a: Rgba8, b: Rgba8) -> u8 {
-    (0..4).map(|channel| a[channel].abs_diff(b[channel])).fold(0, u8::max)
 }
