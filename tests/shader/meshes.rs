@@ -160,3 +160,25 @@ fn tangents_follow_the_texture_coordinates() {
     sandbox.write("a.obj", format!("{SQUARE}vt 0 0\nvt 0 1\nvt 1 1\nvt 1 0\nf 1/1 2/2 3/3 4/4"));
     assert_eq!(frame(&sandbox, "a.toml --size 9x9")[40], [255; 4]);
 }
+
+#[test]
+fn glslviewers_postprocessing_covers_the_picture_of_a_mesh() {
+    let text = "uniform sampler2D u_scene; uniform vec3 u_camera; uniform float tint;
+        varying vec2 v_texcoord;
+        void main() {
+        #ifdef POSTPROCESSING
+            gl_FragColor = vec4(1. - texture2D(u_scene, v_texcoord).r, tint / 255., u_camera.z / 255., 1);
+        #else
+            gl_FragColor = vec4(step(.5, v_texcoord.y));
+        #endif
+        }";
+    let sandbox = scene(text, "shape = 'plane'");
+    let doubling = "varying vec2 v_texcoord;
+        void main() { v_texcoord = uv; gl_Position = projectionMatrix * modelViewMatrix * vec4(position * 2., 1); }";
+    sandbox.write("double.vert", doubling);
+    // The plane reaches 12.5 pixels from the middle, or 25 when doubled, and its upper half is white.
+    for (flags, reds) in [("", [255, 255, 0, 255]), ("--vertex double.vert", [255, 0, 0, 255])] {
+        let picture = frame(&sandbox, &format!("a.toml --set tint=7 {flags}"));
+        assert_eq!([0, 30, 45, 55].map(|row| picture[row * 100 + 50]), reds.map(|red| [red, 7, 4, 255]), "{flags}");
+    }
+}

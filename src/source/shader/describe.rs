@@ -51,14 +51,19 @@ impl Description {
         Self { dialect: dialect.to_string(), mesh: None, passes: nodes.iter().map(pass).collect() }
     }
 
-    pub(super) fn of_mesh(dialect: Dialect, stages: &Stages, setup: &Setup) -> Self {
+    pub(super) fn of_mesh(dialect: Dialect, all: &[Stages], setup: &Setup) -> Self {
+        let (stages, later) = all.split_first().expect("there is a scene");
         let [vertex, fragment] = &stages.units;
         let roles = stages.shaders[0].inputs.iter().zip(&stages.attributes);
         let attributes = roles.filter_map(|(attribute, role)| Some(input("attribute", attribute, (*role)?)));
-        let passes = vec![
+        let mut passes = vec![
             PassDescription { name: "vertex".to_owned(), inputs: uniforms(vertex).chain(attributes).collect() },
             PassDescription { name: "fragment".to_owned(), inputs: uniforms(fragment).collect() },
         ];
+        passes.extend(later.iter().map(|Stages { units: [_, fragment], .. }| PassDescription {
+            name: "postprocessing".to_owned(),
+            inputs: uniforms(fragment).collect(),
+        }));
         let shape = setup.mesh.as_ref().map_or("a plane that fills the picture".to_owned(), |mesh| mesh.shape.shown());
         Self { dialect: dialect.to_string(), mesh: Some(shape), passes }
     }

@@ -97,7 +97,7 @@ fn read_pipeline(request: Request<'_>) -> Result<Pipeline> {
     setup.mesh.iter().try_for_each(Mesh::check)?;
     let mut pipeline = Pipeline::read(request)?;
     if let Some(vertex) = &setup.vertex {
-        pipeline.passes.last_mut().expect("there is a picture").vertex = Some(request.read_code(vertex)?);
+        pipeline.passes[0].vertex = Some(request.read_code(vertex)?);
     } else if let Some(vertex) = needed_vertex_shader(&pipeline, request)? {
         host.reporter.note(format!("{} is used as the vertex shader", vertex.name()));
         pipeline.passes[0].vertex = Some(vertex);
@@ -107,7 +107,7 @@ fn read_pipeline(request: Request<'_>) -> Result<Pipeline> {
 
 /// The one beside the shader, if that has an input whose name does not say what it is.
 fn needed_vertex_shader(pipeline: &Pipeline, request: Request<'_>) -> Result<Option<Code>> {
-    let [pass @ PassSource { vertex: None, .. }] = &pipeline.passes[..] else { return Ok(None) };
+    let Some(pass @ PassSource { vertex: None, .. }) = pipeline.scene() else { return Ok(None) };
     if pipeline.is_export || !pass.code.words().any(|word| word == "varying" || word == "in") {
         return Ok(None);
     }
@@ -119,5 +119,5 @@ fn needed_vertex_shader(pipeline: &Pipeline, request: Request<'_>) -> Result<Opt
 /// A vertex shader that leaves the corners where they are needs no rasteriser.
 fn has_triangles(opening: Opening<'_>) -> bool {
     let moves_vertices = |pass: &PassSource| pass.vertex.as_ref().is_some_and(|code| code.mentions("gl_Position"));
-    opening.request.setup.has_triangles() || matches!(&opening.pipeline.passes[..], [only] if moves_vertices(only))
+    opening.request.setup.has_triangles() || opening.pipeline.scene().is_some_and(moves_vertices)
 }

@@ -74,6 +74,8 @@ pub struct PassSource {
     pub values: BTreeMap<String, Input>,
     /// Its code holds the other passes' too, so only the optimiser can tell which buffers it reads.
     pub branches_on_constants: bool,
+    /// It covers the picture even where the pass before it is drawn on triangles.
+    pub post_processes: bool,
 }
 
 pub struct Pipeline {
@@ -125,6 +127,14 @@ impl Pipeline {
 
     pub fn picture(&self) -> &PassSource {
         self.passes.last().expect("there is a picture")
+    }
+
+    /// The first pass, if it can be drawn on triangles: no other comes after it but to post-process it.
+    pub fn scene(&self) -> Option<&PassSource> {
+        match &self.passes[..] {
+            [scene] | [scene, PassSource { post_processes: true, .. }] => Some(scene),
+            _ => None,
+        }
     }
 
     /// What `sampler` reads in `pass`: the options have the last word, but a texture given for all passes does not
@@ -189,7 +199,17 @@ impl PassSource {
             is_opaque: false,
         };
         let (name, channels, values) = (name.to_owned(), BTreeMap::new(), BTreeMap::new());
-        Self { name, target, code, is_ours: false, vertex: None, channels, values, branches_on_constants: false }
+        Self {
+            name,
+            target,
+            code,
+            is_ours: false,
+            vertex: None,
+            channels,
+            values,
+            branches_on_constants: false,
+            post_processes: false,
+        }
     }
 
     /// Draws what the pass called `source` holds.

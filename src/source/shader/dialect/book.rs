@@ -91,16 +91,13 @@ pub fn lay_out(code: Code, request: Request<'_>) -> Result<Vec<PassSource>> {
             }
         }
     }
-    let post_processes = code.mentions("POSTPROCESSING") && code.declares_uniform("u_scene");
-    if post_processes && !request.setup.has_triangles() {
+    if code.mentions("POSTPROCESSING") && code.declares_uniform("u_scene") {
         let mut scene = PassSource::new("scene", code.clone());
         scene.target.format = Format::Rgba8;
         channels.insert("u_scene".to_owned(), Channel::of(&scene.name));
-        passes.extend([scene, PassSource::new(PICTURE, defining("POSTPROCESSING"))]);
+        let picture = PassSource { post_processes: true, ..PassSource::new(PICTURE, defining("POSTPROCESSING")) };
+        passes.extend([scene, picture]);
     } else {
-        if post_processes {
-            request.host.reporter.warn("the POSTPROCESSING section is not run on a mesh");
-        }
         passes.push(PassSource::new(PICTURE, code));
     }
     Ok(passes.into_iter().map(|pass| PassSource { channels: channels.clone(), ..pass }).collect())

@@ -4,6 +4,7 @@ use super::{Mesh, Role};
 use crate::glsl::{Code, Shader, Stage, Type, Varying};
 use crate::source::shader::opening::Opening;
 use crate::source::shader::passes::graph::compile_fragment;
+use crate::source::shader::pipeline::PassSource;
 use crate::source::shader::unit::Unit;
 use crate::source::shader::varyings::{self, Meaning};
 use crate::{Error, Result};
@@ -17,12 +18,32 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn compile(opening: Opening<'_>) -> Result<Self> {
-        let [pass] = &opening.pipeline.passes[..] else {
+    /// Those of the scene, then those of any pass that post-processes it.
+    pub fn compile(opening: Opening<'_>) -> Result<Vec<Self>> {
+        if opening.pipeline.scene().is_none() {
             return Err(Error::usage(
                 "a shader with buffers covers the picture: it takes no mesh and no vertex shader",
             ));
-        };
+        }
+        let all: Vec<_> = opening.pipeline.passes.iter().map(|pass| Self::of(pass, opening)).collect::<Result<_>>()?;
+        opening.check_names(&Vec::from_iter(all.iter().flat_map(|stages| &stages.units)))?;
+        for (name, role) in opening.request.setup.mesh.iter().flat_map(|mesh| &mesh.names) {
+            let (kind, is_there) = if role.is_attribute() {
+                ("attribute", all[0].shaders[0].inputs.iter().any(|input| input.name == *name))
+            } else {
+                let mut uniforms = all.iter().flat_map(|stages| &stages.shaders).flat_map(|shader| &shader.uniforms);
+                ("uniform", uniforms.any(|uniform| uniform.name == *name))
+            };
+            if !is_there {
+                return Err(Error::usage(format!(
+                    "[mesh.names] says that `{name}` is {role}, but there is no such {kind}"
+                )));
+            }
+        }
+        Ok(all)
+    }
+
+    fn of(pass: &PassSource, opening: Opening<'_>) -> Result<Self> {
         let (fragment_unit, fragment) = compile_fragment(opening, pass)?;
         let code = match &pass.vertex {
             Some(code) => opening.wrap_vertex(code),
@@ -31,22 +52,10 @@ impl Stages {
             }
         };
         let (vertex_unit, vertex) = opening.compile(pass, code, Stage::Vertex)?;
-        let units = [vertex_unit, fragment_unit];
-        opening.check_names(&[&units[0], &units[1]])?;
         let mesh = opening.request.setup.mesh.as_ref();
         let attributes =
-            vertex.inputs.iter().map(|input| attribute_role(input, &units[0].code, mesh)).collect::<Result<_>>()?;
-        for (name, role) in mesh.iter().flat_map(|mesh| &mesh.names) {
-            let is_uniform =
-                [&vertex, &fragment].iter().any(|shader| shader.uniforms.iter().any(|uniform| uniform.name == *name));
-            if !if role.is_attribute() { vertex.inputs.iter().any(|input| input.name == *name) } else { is_uniform } {
-                let kind = if role.is_attribute() { "attribute" } else { "uniform" };
-                return Err(Error::usage(format!(
-                    "[mesh.names] says that `{name}` is {role}, but there is no such {kind}"
-                )));
-            }
-        }
-        Ok(Self { units, shaders: [vertex, fragment], attributes })
+            vertex.inputs.iter().map(|input| attribute_role(input, &vertex_unit.code, mesh)).collect::<Result<_>>()?;
+        Ok(Self { units: [vertex_unit, fragment_unit], shaders: [vertex, fragment], attributes })
     }
 }
 
