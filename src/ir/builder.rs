@@ -346,8 +346,7 @@ impl Builder {
 
     /// Leaves `label`, with `values` as its results, in the lanes where `condition` holds.
     pub fn leave_if(&self, condition: Value, label: Label, values: Vec<Value>) {
-        let leave = Block { statements: Vec::new(), end: End::leaving(label, values) };
-        self.push(Statement::If(Box::new(If { condition, arms: [leave, Block::default()], results: Vec::new() })));
+        self.push(Statement::leave_if(condition, label, values));
     }
 
     /// A loop whose `body` takes its label and parameters, and gives the next parameters.

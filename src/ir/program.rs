@@ -48,6 +48,10 @@ impl Program {
         FunctionId(self.functions.len() as u32 - 1)
     }
 
+    pub fn entry_mut(&mut self) -> &mut Function {
+        self.functions.last_mut().expect("there is an entry")
+    }
+
     pub fn function(&self, id: FunctionId) -> &Function {
         &self.functions[id.0 as usize]
     }
@@ -232,6 +236,16 @@ impl Lookup {
 }
 
 impl Statement {
+    /// An `If` with one arm, and no results.
+    pub fn when(condition: Value, arm: Block) -> Self {
+        Self::If(Box::new(If { condition, arms: [arm, Block::default()], results: Vec::new() }))
+    }
+
+    /// Leaves `label`, with `values` as its results, in the lanes where `condition` holds.
+    pub fn leave_if(condition: Value, label: Label, values: Vec<Value>) -> Self {
+        Self::when(condition, Block { statements: Vec::new(), end: End::leaving(label, values) })
+    }
+
     pub fn blocks(&self) -> &[Block] {
         match self {
             Statement::If(branch) => &branch.arms,

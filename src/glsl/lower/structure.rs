@@ -73,10 +73,6 @@ impl<'a> Lowering<'a> {
         Ok(())
     }
 
-    fn push_if(&self, condition: Value, arms: [Block; 2]) {
-        self.b.push(Statement::If(Box::new(If { condition, arms, results: Vec::new() })));
-    }
-
     /// After the label, up to and with the instruction that ends the block.
     fn instructions(&self, block: Id) -> &'a [Instruction<'a>] {
         let rest = &self.function.body[self.flow.starts[&block] + 1..];
@@ -143,12 +139,12 @@ impl<'a> Lowering<'a> {
                 let condition = self.b.is_nonzero(self.words(condition)?[0]);
                 if let Some(merge) = merge {
                     let arms = [self.arm(block, yes, merge)?, self.arm(block, no, merge)?];
-                    self.push_if(condition, arms);
+                    self.b.push(Statement::If(Box::new(If { condition, arms, results: Vec::new() })));
                     return Ok(Next::Block(merge));
                 }
                 // A loop's test, whose second way leaves.
                 let leaving = self.arm(block, no, stop)?;
-                self.push_if(self.b.not(condition), [leaving, Block::default()]);
+                self.b.push(Statement::when(self.b.not(condition), leaving));
                 self.edge(block, yes)?
             }
             (Op::Switch, &[selector, default, ref cases @ ..], Some(merge)) => {
@@ -214,7 +210,7 @@ impl<'a> Lowering<'a> {
             let condition = b.or(falls_in, starts_here);
             let arm = self.nested(|this| this.run(block, blocks.get(position + 1).copied().unwrap_or(NOWHERE)))?;
             falls_in = if arm.end.exit.is_none() { condition } else { b.constant(false) };
-            self.push_if(condition, [arm, Block::default()]);
+            b.push(Statement::when(condition, arm));
         }
         Ok(End::default())
     }

@@ -36,7 +36,7 @@ pub(super) fn remove_unseen(program: &mut Program) {
         let clear = |&variable: &VariableId| Statement::Clear { variable, words: 0..program.variable(variable).len };
         let clears: Vec<_> = cleared.iter().map(clear).collect();
         cleared.iter().for_each(|variable| program.variables[variable.0 as usize].owner = None);
-        program.functions.last_mut().expect("there is an entry").body.statements.splice(..0, clears);
+        program.entry_mut().body.statements.splice(..0, clears);
     }
 }
 

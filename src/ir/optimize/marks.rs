@@ -7,9 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::inline::call_counts;
 use super::mem2reg::Promotion;
-use crate::ir::{
-    Block, End, If, Label, Loop, Op, Primitive, Program, SourceLine, Statement, Value, VariableId, padded,
-};
+use super::ops::Ops;
+use crate::ir::{Block, End, Label, Loop, Op, Primitive, Program, SourceLine, Statement, VariableId};
 
 /// Up to here, a store to every word costs less than keeping the mark and testing it.
 const LONGEST_UNMARKED: u32 = 128;
@@ -50,33 +49,18 @@ pub(super) fn add(program: &mut Program) {
         }
     }
     let last_clears = marked.iter().map(|(&variable, it)| Statement::Clear { variable, words: 0..it.len });
-    program.functions.last_mut().expect("there is an entry").body.statements.extend(last_clears);
+    program.entry_mut().body.statements.extend(last_clears);
     for function in &mut program.functions {
-        Marker { ops: &mut function.ops, marked: &marked }.block(&mut function.body);
+        Marker { ops: Ops(&mut function.ops), marked: &marked }.block(&mut function.body);
     }
 }
 
 struct Marker<'a> {
-    ops: &'a mut Vec<Op>,
+    ops: Ops<'a>,
     marked: &'a BTreeMap<VariableId, Marked>,
 }
 
 impl Marker<'_> {
-    fn define(&mut self, op: Op, statements: &mut Vec<Statement>) -> Value {
-        let value = Value(self.ops.len() as u32);
-        self.ops.push(op);
-        statements.extend((!op.is_leaf() && op != Op::Bound).then_some(Statement::Let(value)));
-        value
-    }
-
-    fn constant(&mut self, word: u32) -> Value {
-        self.define(Op::Const(word), &mut Vec::new())
-    }
-
-    fn compute(&mut self, primitive: Primitive, operands: [Value; 2], statements: &mut Vec<Statement>) -> Value {
-        self.define(Op::Primitive(primitive, padded(&operands)), statements)
-    }
-
     fn block(&mut self, block: &mut Block) {
         let out = &mut block.statements;
         for mut statement in std::mem::take(out) {
@@ -84,11 +68,11 @@ impl Marker<'_> {
             match statement {
                 Statement::Store { variable, index, .. }
                     if let Some(&Marked { mark, .. }) = self.marked.get(&variable)
-                        && !matches!(self.ops[index.index()], Op::Const(_)) =>
+                        && !matches!(self.ops.get(index), Op::Const(_)) =>
                 {
-                    let zero = self.constant(0);
-                    let highest = self.define(Op::Load(mark, zero), out);
-                    let value = self.compute(Primitive::UintMax, [highest, index], out);
+                    let zero = self.ops.constant(0);
+                    let highest = self.ops.compute(Op::Load(mark, zero), out);
+                    let value = self.ops.primitive(Primitive::UintMax, &[highest, index], out);
                     out.extend([statement, Statement::Store { variable: mark, index: zero, value }]);
                 }
                 Statement::Clear { variable, ref words }
@@ -104,24 +88,23 @@ impl Marker<'_> {
     fn clear(&mut self, variable: VariableId, marked: &Marked, out: &mut Vec<Statement>) {
         // The loop holds no other, so any label that is not in use will do.
         let (label, mut round) = (Label(u32::MAX), Vec::new());
-        let (zero, last) = (self.constant(0), self.constant(marked.len - 1));
-        let highest = self.define(Op::Load(marked.mark, zero), out);
-        let highest = self.compute(Primitive::UintMin, [highest, last], out);
-        let first = self.define(Op::Bound, out);
-        let condition = self.compute(Primitive::IntLess, [highest, first], &mut round);
-        let arms = [Block { statements: Vec::new(), end: End::leaving(label, Vec::new()) }, Block::default()];
-        round.push(Statement::If(Box::new(If { condition, arms, results: Vec::new() })));
-        let (mut index, one) = (first, self.constant(1));
+        let (zero, last) = (self.ops.constant(0), self.ops.constant(marked.len - 1));
+        let highest = self.ops.compute(Op::Load(marked.mark, zero), out);
+        let highest = self.ops.primitive(Primitive::UintMin, &[highest, last], out);
+        let first = self.ops.add(Op::Bound);
+        let condition = self.ops.primitive(Primitive::IntLess, &[highest, first], &mut round);
+        round.push(Statement::leave_if(condition, label, Vec::new()));
+        let (mut index, one) = (first, self.ops.constant(1));
         for _ in 0..WORDS_A_ROUND {
             round.push(Statement::Store { variable, index, value: zero });
-            index = self.compute(Primitive::IntAdd, [index, one], &mut round);
+            index = self.ops.primitive(Primitive::IntAdd, &[index, one], &mut round);
         }
         let (body, line) = (Block { statements: round, end: End::yielding(vec![index]) }, SourceLine::default());
         let (params, initial) = (vec![first], vec![zero]);
         out.push(Statement::Loop(Box::new(Loop { label, params, initial, body, results: Vec::new(), line })));
         out.extend(marked.fixed.iter().map(|&word| Statement::Store {
             variable,
-            index: self.constant(word),
+            index: self.ops.constant(word),
             value: zero,
         }));
         out.push(Statement::Store { variable: marked.mark, index: zero, value: zero });

@@ -12,6 +12,7 @@ mod flatten;
 mod inline;
 mod marks;
 mod mem2reg;
+mod ops;
 pub mod reuse;
 mod rewrite;
 mod tables;

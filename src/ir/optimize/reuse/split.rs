@@ -2,12 +2,13 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use super::super::ops::Ops;
 use super::super::{Optimized, dead};
 use super::causes::Analysis;
 use super::choice::{Choice, Pick};
 use super::{Kept, Split, Stage};
 use crate::ir::validate::validate;
-use crate::ir::{Block, End, If, Label, Memory, Op, Primitive, Program, Statement, Value, VariableId, padded};
+use crate::ir::{Block, End, Label, Memory, Op, Primitive, Program, Statement, Value, VariableId, padded};
 
 /// The program, with a number for each round of the loops whose rounds are known: a kept value's index.
 pub struct Numbered<'a> {
@@ -17,33 +18,8 @@ pub struct Numbered<'a> {
     rounds: FxHashMap<Label, (Value, Value)>,
 }
 
-/// The operations of the entry, to which more can be added.
-struct Ops<'a>(&'a mut Vec<Op>);
-
-impl Ops<'_> {
-    fn add(&mut self, op: Op) -> Value {
-        self.0.push(op);
-        Value(self.0.len() as u32 - 1)
-    }
-
-    fn compute(&mut self, op: Op, out: &mut Vec<Statement>) -> Value {
-        let value = self.add(op);
-        out.extend((!op.is_leaf()).then_some(Statement::Let(value)));
-        value
-    }
-
-    fn with_constant(&mut self, primitive: Primitive, value: Value, word: u32, out: &mut Vec<Statement>) -> Value {
-        let constant = self.add(Op::Const(word));
-        self.compute(Op::Primitive(primitive, padded(&[value, constant])), out)
-    }
-
-    fn is_bool(&self, value: Value) -> bool {
-        self.0[value.index()].gives_bool()
-    }
-}
-
 fn entry_of(program: &mut Program) -> (Ops<'_>, &mut Block) {
-    let entry = program.functions.last_mut().expect("there is an entry");
+    let entry = program.entry_mut();
     (Ops(&mut entry.ops), &mut entry.body)
 }
 
@@ -60,7 +36,7 @@ impl<'a> Numbered<'a> {
     pub fn of(program: &Program, analysis: &'a Analysis) -> Self {
         let (mut program, mut rounds) = (program.clone(), FxHashMap::default());
         let (mut ops, body) = entry_of(&mut program);
-        let zero = ops.add(Op::Const(0));
+        let zero = ops.constant(0);
         number(&mut ops, body, (zero, 1), analysis, &mut rounds);
         Self { program, analysis, rounds }
     }
@@ -86,7 +62,7 @@ impl<'a> Numbered<'a> {
                 let mut program = program.clone();
                 let (ops, body) = entry_of(&mut program);
                 let mut writer = StageWriter { ops, numbered: self, homes: &homes, stage };
-                let zero = writer.ops.add(Op::Const(0));
+                let zero = writer.ops.constant(0);
                 writer.block(body, zero, 0);
                 (finished(program, &own), words)
             })
@@ -109,7 +85,7 @@ impl<'a> Numbered<'a> {
 
     fn rest(&self, mut program: Program, homes: &Homes) -> Optimized {
         let (mut ops, body) = entry_of(&mut program);
-        let zero = ops.add(Op::Const(0));
+        let zero = ops.constant(0);
         self.load_picks(&mut ops, body, zero, homes);
         finished(program, &[])
     }
@@ -130,12 +106,12 @@ impl<'a> Numbered<'a> {
                     Stage::Draw => Op::Read(Memory::Uniforms { first, len: pick.words }, index),
                     _ => Op::Load(variable, index),
                 };
-                if ops.is_bool(pick.value) {
-                    let operands = [ops.add(Op::Const(0)), ops.compute(load, &mut loads)];
+                if ops.get(pick.value).gives_bool() {
+                    let operands = [ops.constant(0), ops.compute(load, &mut loads)];
                     load = Op::Primitive(Primitive::IntLess, padded(&operands));
                 }
                 // The statement goes on making its result, for nobody.
-                let made = std::mem::replace(&mut ops.0[pick.value.index()], load);
+                let made = ops.replace(pick.value, load);
                 *result = ops.add(made);
                 loads.push(Statement::Let(pick.value));
             }
@@ -162,7 +138,7 @@ fn number(
                 let first = ops.with_constant(Primitive::IntMul, outer.0, most + 1, before);
                 let last = ops.with_constant(Primitive::IntAdd, first, most, before);
                 let index = ops.with_constant(Primitive::UintMin, counter, count - 1, &mut start);
-                let is_last = ops.compute(Op::Primitive(Primitive::IntEqual, padded(&[counter, last])), &mut start);
+                let is_last = ops.primitive(Primitive::IntEqual, &[counter, last], &mut start);
                 repeat.body.statements.splice(..0, start);
                 repeat.params.push(counter);
                 repeat.initial.push(first);
@@ -203,7 +179,7 @@ impl StageWriter<'_> {
             self.statement(statement, index, &mut block.statements);
         }
         if block.end.exit.is_some_and(|label| !self.can_follow(label)) {
-            block.end = End::yielding(vec![self.ops.add(Op::Const(0)); yielded]);
+            block.end = End::yielding(vec![self.ops.constant(0); yielded]);
         }
     }
 
@@ -222,14 +198,12 @@ impl StageWriter<'_> {
             out.push(statement);
             return results.into_iter().for_each(|result| self.store(result, index, out));
         }
-        results.into_iter().for_each(|result| self.ops.0[result.index()] = Op::Const(0));
+        results.into_iter().for_each(|result| _ = self.ops.replace(result, Op::Const(0)));
         let Statement::Loop(mut repeat) = statement else {
             return statement.blocks_mut().iter_mut().for_each(|inner| out.append(&mut inner.statements));
         };
         if let Some(&(_, condition)) = self.numbered.rounds.get(&repeat.label) {
-            let arms =
-                [Block { statements: Vec::new(), end: End::leaving(repeat.label, Vec::new()) }, Block::default()];
-            repeat.body.statements.push(Statement::If(Box::new(If { condition, arms, results: Vec::new() })));
+            repeat.body.statements.push(Statement::leave_if(condition, repeat.label, Vec::new()));
             repeat.results.clear();
             out.push(Statement::Loop(repeat));
         }
@@ -239,9 +213,9 @@ impl StageWriter<'_> {
         let Some(&(_, variable, _)) = self.homes.get(&value).filter(|(pick, ..)| pick.stage == self.stage) else {
             return;
         };
-        if self.ops.is_bool(value) {
-            let operands = [value, self.ops.add(Op::Const(1)), self.ops.add(Op::Const(0))];
-            value = self.ops.compute(Op::Primitive(Primitive::Select, operands), out);
+        if self.ops.get(value).gives_bool() {
+            let operands = [value, self.ops.constant(1), self.ops.constant(0)];
+            value = self.ops.primitive(Primitive::Select, &operands, out);
         }
         out.push(Statement::Store { variable, index, value });
     }

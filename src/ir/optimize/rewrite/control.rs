@@ -121,9 +121,6 @@ impl<'a> Rewriter<'a> {
         if let Some(truth) = b.known(condition) {
             return self.block(frame, &branch.arms[usize::from(truth == 0)]);
         }
-        let guard = |condition, arm| {
-            b.push(Statement::If(Box::new(If { condition, arms: [arm, Block::default()], results: Vec::new() })));
-        };
         // An exit's way is recorded in the order of the text, so the arms are swapped before either is written.
         let [first, second] = &branch.arms;
         let is_swapped = first.end.exit.is_none() && second.end.exit.is_some();
@@ -131,7 +128,7 @@ impl<'a> Rewriter<'a> {
             if is_swapped { (b.not(condition), second, first) } else { (condition, first, second) };
         let (mut yes, yes_way) = self.apart(|this| this.block(frame, first));
         if yes.end.exit.is_some() {
-            guard(condition, yes);
+            b.push(Statement::when(condition, yes));
             return self.block(frame, second);
         }
         let (mut no, no_way) = self.apart(|this| this.block(frame, second));
