@@ -134,13 +134,17 @@ impl Kernel {
         {
             return rest.bind(&uniforms, buffers);
         }
-        let (mut words, memories) = self.setup.run(uniforms, buffers);
+        let count = match &self.code {
+            Code::Interpreted(_) => self.setup.word_count() as usize,
+            Code::Native(native) => native.shared_words(),
+        };
+        let mut shared = vec![Row::ZERO; count.div_ceil(LANES)];
+        let words = bytemuck::cast_slice_mut(&mut shared);
+        let memories = self.setup.run(uniforms, buffers, words);
         if let Code::Native(native) = &self.code {
-            native.bind(&mut words);
+            native.bind(words);
         }
-        let mut rows = vec![Row::ZERO; words.len().div_ceil(LANES)];
-        bytemuck::cast_slice_mut(&mut rows)[..words.len()].copy_from_slice(&words);
-        Bound { kernel: self, shared: rows, memories }
+        Bound { kernel: self, shared, memories }
     }
 }
 

@@ -96,8 +96,10 @@ impl Setup {
         place
     }
 
-    pub fn run<'a>(&'a self, uniforms: &[u32], buffers: &[&'a [u32]]) -> (Vec<u32>, Memories<'a>) {
-        let mut words = self.initial.clone();
+    /// Fills the first [`word_count`](Self::word_count) of `words`.
+    pub fn run<'a>(&'a self, uniforms: &[u32], buffers: &[&'a [u32]], words: &mut [u32]) -> Memories<'a> {
+        let words = &mut words[..self.initial.len()];
+        words.copy_from_slice(&self.initial);
         let given = uniforms.len().min(self.uniform_words);
         words[..given].copy_from_slice(&uniforms[..given]);
         let describe = |(origin, place): &'a (Origin, Place)| {
@@ -123,6 +125,6 @@ impl Setup {
                 }
             };
         }
-        (words, memories)
+        memories
     }
 }

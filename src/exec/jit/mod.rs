@@ -123,13 +123,16 @@ impl Native {
         Ok(Self { code, splats, frame })
     }
 
+    /// How many shared words the code reads: the setup's, and then the splats.
+    pub fn shared_words(&self) -> usize {
+        self.frame.first_splat_word() as usize + self.splats.len() * self.frame.vector_lanes as usize
+    }
+
     /// Adds to the setup's words those that the code loads as whole vectors.
-    pub fn bind(&self, words: &mut Vec<u32>) {
-        if !self.splats.is_empty() {
-            words.resize(self.frame.first_splat_word() as usize, 0);
-        }
-        for &word in &self.splats {
-            words.extend(std::iter::repeat_n(words[word as usize], self.frame.vector_lanes as usize));
+    pub fn bind(&self, words: &mut [u32]) {
+        let (own, splats) = words[..self.shared_words()].split_at_mut(self.frame.first_splat_word() as usize);
+        for (splat, &word) in splats.chunks_exact_mut(self.frame.vector_lanes as usize).zip(&self.splats) {
+            splat.fill(own[word as usize]);
         }
     }
 
