@@ -1,6 +1,6 @@
 //! The stage of a program that all of a draw's lanes share: what follows from its loops' counters and its uniforms.
 
-use super::tape::{Layout, Rows};
+use super::tape::{InputRow, Layout, Rows};
 use super::{Engine, Kernel, Row, Runaway, Workspace};
 use crate::Result;
 use crate::ir::reuse::{self, Allowance, Changes, Split, Stage};
@@ -17,10 +17,15 @@ pub struct Table {
 }
 
 /// The kernel that stores a stage's words as its outputs, if the stage has any.
-pub fn stage_kernel(split: &Split, stage: Stage, engine: Engine) -> Result<Option<(Kernel, usize)>> {
+pub fn stage_kernel(
+    split: &Split,
+    stage: Stage,
+    inputs: &'static [InputRow],
+    engine: Engine,
+) -> Result<Option<(Kernel, usize)>> {
     let Some((program, words)) = &split.stages[stage as usize] else { return Ok(None) };
     let variables = split.kept.iter().map(|kept| (kept.variable, (Rows::Outputs, kept.first))).collect();
-    Ok(Some((Kernel::of(program, Layout { has_bank_for_each_input: true, variables }, engine)?, *words as usize)))
+    Ok(Some((Kernel::of(program, Layout { inputs, variables }, engine)?, *words as usize)))
 }
 
 impl Table {
@@ -31,7 +36,7 @@ impl Table {
 
     pub fn of(whole: &Optimized, split: &Split, engine: Engine) -> Result<Option<Self>> {
         let uniform_words = whole.uniform_words() as usize;
-        Ok(stage_kernel(split, Stage::Draw, engine)?.map(|(kernel, words)| Self { kernel, words, uniform_words }))
+        Ok(stage_kernel(split, Stage::Draw, &[], engine)?.map(|(kernel, words)| Self { kernel, words, uniform_words }))
     }
 
     /// For a program whose lanes lie anywhere: its table and the kernel that reads it, if they pay.

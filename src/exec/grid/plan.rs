@@ -15,7 +15,7 @@ use super::history::Order;
 use super::{Arguments, SIDE, lanes};
 use crate::Result;
 use crate::exec::table::{Table, stage_kernel};
-use crate::exec::tape::{Layout, Rows};
+use crate::exec::tape::{InputRow, Layout, Rows};
 use crate::exec::{Bound, Engine, Kernel, LANES, Row, Runaway, Workspace};
 use crate::frame::Size;
 use crate::ir::Optimized;
@@ -27,6 +27,10 @@ static STILL_BYTES: AtomicUsize = AtomicUsize::new(0);
 
 /// Groups are shaded this many at a time, and stored afterwards, so that a store does not wait for its own kernel.
 const GROUPS_AT_ONCE: usize = 8;
+
+/// The lanes' columns and their rows, each at the start of its bank.
+const INPUTS: &[InputRow] =
+    &[InputRow { bank: Stage::Column as u8, row: 0 }, InputRow { bank: Stage::Row as u8, row: 0 }];
 
 /// What a group's kernel gives.
 pub type Outputs = [Row; 5];
@@ -92,7 +96,7 @@ pub struct Plan {
 impl Plan {
     /// With no stages.
     pub fn whole(program: &Optimized, engine: Engine) -> Result<Self> {
-        let rest = Kernel::of(program, Layout { has_bank_for_each_input: true, ..Layout::default() }, engine)?;
+        let rest = Kernel::of(program, Layout { inputs: INPUTS, ..Layout::default() }, engine)?;
         Ok(Self { rest, stages: Default::default(), words: [0; 3], table: None, still: StillMemory::default() })
     }
 
@@ -102,13 +106,13 @@ impl Plan {
         let split = reuse::split(program, &changes, allowances)?;
         let (mut stages, mut words) = (<[Option<Kernel>; 3]>::default(), [0; 3]);
         for (bank, stage) in [Stage::Column, Stage::Row, Stage::Still].into_iter().enumerate() {
-            if let Some((kernel, count)) = stage_kernel(&split, stage, engine).ok()? {
+            if let Some((kernel, count)) = stage_kernel(&split, stage, INPUTS, engine).ok()? {
                 (stages[bank], words[bank]) = (Some(kernel), count);
             }
         }
         let home = |kept: &Kept| (Rows::Inputs(kept.stage as u8), kept.first + u32::from(kept.stage != Stage::Still));
         let variables = split.kept.iter().map(|kept| (kept.variable, home(kept))).collect();
-        let rest = Kernel::of(&split.rest, Layout { has_bank_for_each_input: true, variables }, engine).ok()?;
+        let rest = Kernel::of(&split.rest, Layout { inputs: INPUTS, variables }, engine).ok()?;
         let table = Table::of(program, &split, engine).ok()?;
         Some(Self { rest, stages, words, table, still: StillMemory::new(order.size, words[Stage::Still as usize]) })
     }

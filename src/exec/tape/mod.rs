@@ -82,8 +82,8 @@ pub(super) enum Rows {
 /// Where a program's inputs lie, and those of its variables that are not its own.
 #[derive(Default)]
 pub(super) struct Layout {
-    /// If not, input n is row n of the first bank.
-    pub has_bank_for_each_input: bool,
+    /// Of the first inputs. Past these, input n is row n of the first bank.
+    pub inputs: &'static [InputRow],
     /// With their first rows.
     pub variables: FxHashMap<VariableId, (Rows, u32)>,
 }

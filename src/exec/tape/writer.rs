@@ -154,8 +154,8 @@ impl<'a> Writer<'a> {
             Op::Bool(truth) => self.truth(truth),
             Op::Uniform(word) => self.leaf(Kind::Shared(word), false),
             Op::Input(slot) => {
-                let (bank, row) = if self.layout.has_bank_for_each_input { (slot as u8, 0) } else { (0, slot) };
-                self.leaf(Kind::Input(InputRow { bank, row }), false)
+                let row = self.layout.inputs.get(slot as usize).copied().unwrap_or(InputRow { bank: 0, row: slot });
+                self.leaf(Kind::Input(row), false)
             }
             _ => self.values[value.index()].expect("a value is made before it is used"),
         }
