@@ -44,17 +44,16 @@ fn is_written_in_parts(tape: &Tape, instruction: &Instruction) -> bool {
     }
 }
 
-/// Runs of arithmetic are written one part after another, so that their temporaries take one register and not one for
-/// each part. The CPU looks far enough ahead to overlap the runs.
+/// Runs of arithmetic and reads are written one part after another, so that their temporaries take one register and not
+/// one for each part. The CPU looks far enough ahead to overlap the runs.
 pub fn turns(tape: &Tape) -> Vec<Turn> {
-    let is_arithmetic =
+    let can_join_a_run =
         |instruction: &&Instruction| matches!(instruction, Instruction::Compute { .. } | Instruction::Read { .. });
     let mut turns = Vec::with_capacity(tape.instructions.len() * PARTS as usize);
     let mut start = 0;
     while start < tape.instructions.len() {
-        let run = start
-            ..start
-                + tape.instructions[start..].iter().take(LONGEST_RUN as usize).take_while(is_arithmetic).count().max(1);
+        let joining = tape.instructions[start..].iter().take(LONGEST_RUN as usize).take_while(can_join_a_run);
+        let run = start..start + joining.count().max(1);
         for part in 0..PARTS {
             let has_part = |&position: &usize| part == 0 || is_written_in_parts(tape, &tape.instructions[position]);
             turns.extend(run.clone().filter(has_part).map(|position| Turn { position: position as u32, part }));
