@@ -22,7 +22,7 @@ use crate::{Error, Result};
 pub use backend::{Backend, Engine};
 use interpreter::Interpreter;
 use setup::Setup;
-use table::Table;
+use table::{LazyTable, Tabled};
 use tape::{InputRow, Layout, Summary, Tape};
 
 /// Lanes 4q to 4q + 3 are a quad: (x, y), (x + 1, y), (x, y + 1) and (x + 1, y + 1).
@@ -77,8 +77,8 @@ pub struct Kernel {
     setup: Setup,
     summary: Summary,
     code: Code,
-    /// A table of what its loops would compute for every group, and the same kernel reading that.
-    quicker: Option<Box<(Table, Kernel)>>,
+    /// The same program, with a table of what its loops would compute for every group.
+    tabled: Option<Box<Tabled>>,
 }
 
 enum Code {
@@ -104,7 +104,7 @@ impl Kernel {
         ir::with_deep_stack(|| {
             let program = ir::optimize(program, Processor::Cpu(samples))?;
             let whole = Self::of(&program, Layout::default(), engine)?;
-            Ok(Self { quicker: Table::split(&program, engine).map(Box::new), ..whole })
+            Ok(Self { tabled: Tabled::of(&program, engine).map(Box::new), ..whole })
         })
     }
 
@@ -113,7 +113,7 @@ impl Kernel {
         let (mut tape, setup) = tape::write(program, layout)?;
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         let (id, has_variables) = (NEXT_ID.fetch_add(1, Ordering::Relaxed), tape.memory_rows > 0);
-        Ok(Self { id, has_variables, code: Code::of(&mut tape, engine)?, setup, summary: tape.summary, quicker: None })
+        Ok(Self { id, has_variables, code: Code::of(&mut tape, engine)?, setup, summary: tape.summary, tabled: None })
     }
 
     /// Whether anything that the outputs depend on reads this input.
@@ -128,12 +128,6 @@ impl Kernel {
 
     /// Does the work that all lanes share. Missing uniform words and buffers read as zero.
     pub fn bind<'a>(&'a self, uniforms: &[u32], buffers: &[&'a [u32]]) -> Bound<'a> {
-        // If the table never ends, only the whole kernel can tell whether a lane gets that far.
-        if let Some((table, rest)) = self.quicker.as_deref()
-            && let Ok(uniforms) = table.after(uniforms, buffers)
-        {
-            return rest.bind(&uniforms, buffers);
-        }
         let count = match &self.code {
             Code::Interpreted(_) => self.setup.word_count() as usize,
             Code::Native(native) => native.shared_words(),
@@ -144,7 +138,8 @@ impl Kernel {
         if let Code::Native(native) = &self.code {
             native.bind(words);
         }
-        Bound { kernel: self, shared, memories }
+        let table = self.tabled.as_deref().map(|tabled| Box::new(LazyTable::new(tabled, buffers)));
+        Bound { kernel: self, shared, memories, table }
     }
 }
 
@@ -154,6 +149,7 @@ pub struct Bound<'a> {
     /// The shared words, in rows so that a vector of them lies in one line of the cache.
     shared: Vec<Row>,
     memories: Memories<'a>,
+    table: Option<Box<LazyTable<'a>>>,
 }
 
 /// The tables and buffers that a kernel reads, none of them empty.
@@ -162,6 +158,11 @@ type Memories<'a> = Vec<&'a [u32]>;
 impl Bound<'_> {
     fn words(&self) -> &[u32] {
         bytemuck::cast_slice(&self.shared)
+    }
+
+    /// What to run the draw's next `groups` groups of lanes on. The words that come out are the same.
+    pub fn for_groups(&self, groups: usize) -> &Self {
+        self.table.as_ref().and_then(|table| table.rest_for(groups, self.words())).unwrap_or(self)
     }
 
     /// Runs at least the first `lanes` lanes, and perhaps all. There is no mask: give idle lanes a real quad's inputs.

@@ -1,13 +1,18 @@
 //! The stage of a program that all of a draw's lanes share: what follows from its loops' counters and its uniforms.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::tape::{InputRow, Layout, Rows};
-use super::{Engine, Kernel, Row, Runaway, Workspace};
+use super::{Bound, Engine, Kernel, Row, Runaway, Workspace};
 use crate::Result;
 use crate::ir::reuse::{self, Allowance, Changes, Split, Stage};
 use crate::ir::{Optimized, Statement};
 
 /// While it is filled, each word takes a row.
 const MOST_BYTES: usize = 4 << 20;
+/// Filling a table costs about as much as running two groups without it.
+const FEWEST_GROUPS: usize = 3;
 
 pub struct Table {
     kernel: Kernel,
@@ -39,18 +44,6 @@ impl Table {
         Ok(stage_kernel(split, Stage::Draw, &[], engine)?.map(|(kernel, words)| Self { kernel, words, uniform_words }))
     }
 
-    /// For a program whose lanes lie anywhere: its table and the kernel that reads it, if they pay.
-    pub fn split(whole: &Optimized, engine: Engine) -> Option<(Self, Kernel)> {
-        const USUAL_GROUPS: usize = 16;
-        let mut has_loops = false;
-        whole.function(whole.entry()).body.walk(&mut |statement| has_loops |= matches!(statement, Statement::Loop(_)));
-        let usual = has_loops.then(|| Self::allowance(USUAL_GROUPS))?;
-        let allowances =
-            Stage::ALL.map(|stage| if stage == Stage::Draw { usual } else { Allowance { most_words: 0, ..usual } });
-        let split = reuse::split(whole, &Changes { uniforms: &[], buffers: &[] }, allowances)?;
-        Some((Self::of(whole, &split, engine).ok()??, Kernel::of(&split.rest, Layout::default(), engine).ok()?))
-    }
-
     /// The uniforms, and then the table.
     pub fn after(&self, uniforms: &[u32], buffers: &[&[u32]]) -> Result<Vec<u32>, Runaway> {
         let (mut rows, mut words) = (vec![Row::ZERO; self.words], uniforms.to_vec());
@@ -63,5 +56,50 @@ impl Table {
     #[cfg(test)]
     pub fn words(&self) -> usize {
         self.words
+    }
+}
+
+/// A program whose lanes lie anywhere, as a table and the kernel that reads it.
+pub struct Tabled {
+    pub table: Table,
+    rest: Kernel,
+}
+
+impl Tabled {
+    /// None unless it pays.
+    pub fn of(whole: &Optimized, engine: Engine) -> Option<Self> {
+        const USUAL_GROUPS: usize = 16;
+        let mut has_loops = false;
+        whole.function(whole.entry()).body.walk(&mut |statement| has_loops |= matches!(statement, Statement::Loop(_)));
+        let usual = has_loops.then(|| Table::allowance(USUAL_GROUPS))?;
+        let allowances =
+            Stage::ALL.map(|stage| if stage == Stage::Draw { usual } else { Allowance { most_words: 0, ..usual } });
+        let split = reuse::split(whole, &Changes { uniforms: &[], buffers: &[] }, allowances)?;
+        let table = Table::of(whole, &split, engine).ok()??;
+        Some(Self { table, rest: Kernel::of(&split.rest, Layout::default(), engine).ok()? })
+    }
+}
+
+/// One draw's table, which is not filled until the draw has enough groups to repay that.
+pub struct LazyTable<'a> {
+    tabled: &'a Tabled,
+    buffers: Vec<&'a [u32]>,
+    groups: AtomicUsize,
+    /// None if the table never ends. Only the whole kernel can tell whether a lane gets that far.
+    rest: OnceLock<Option<Bound<'a>>>,
+}
+
+impl<'a> LazyTable<'a> {
+    pub fn new(tabled: &'a Tabled, buffers: &[&'a [u32]]) -> Self {
+        Self { tabled, buffers: buffers.to_vec(), groups: AtomicUsize::new(0), rest: OnceLock::new() }
+    }
+
+    /// Counts `groups` more, and gives the kernel that reads the table if there have been enough. `shared` are the
+    /// whole kernel's words, which begin with the uniforms.
+    pub fn rest_for(&self, groups: usize, shared: &[u32]) -> Option<&Bound<'a>> {
+        let Tabled { table, rest } = self.tabled;
+        let is_repaid = self.groups.fetch_add(groups, Ordering::Relaxed) + groups >= FEWEST_GROUPS;
+        let fill = || Some(rest.bind(&table.after(&shared[..table.uniform_words], &self.buffers).ok()?, &self.buffers));
+        is_repaid.then(|| self.rest.get_or_init(fill))?.as_ref()
     }
 }

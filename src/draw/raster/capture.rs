@@ -18,6 +18,7 @@ pub fn capture(draw: &Draw, wanted: &[OutputWord]) -> Result<Vec<u32>, Fault> {
         return Ok(words);
     }
     let kernel = bind(draw, |accesses| program.capture_kernel(accesses, wanted))?;
+    let kernel = kernel.for_groups(words.len().div_ceil(LANES * stride));
     words.par_chunks_mut(TASK_VERTICES * stride).enumerate().try_for_each(|(task, words)| {
         let (mut inputs, mut outputs, mut names) = (Vec::new(), Vec::new(), Vec::new());
         grow(&mut inputs, rows::FIRST_ATTRIBUTE + 4 * program.attributes().len());
@@ -27,7 +28,7 @@ pub fn capture(draw: &Draw, wanted: &[OutputWord]) -> Result<Vec<u32>, Fault> {
             names.clear();
             let places = places.by_ref().take(words.len() / stride);
             names.extend(places.map(|place| [draw.first.wrapping_add((place % count) as u32), (place / count) as u32]));
-            run(draw, &kernel, &names, &mut inputs, &mut outputs)?;
+            run(draw, kernel, &names, &mut inputs, &mut outputs)?;
             for (lane, vertex) in words.chunks_exact_mut(stride).enumerate() {
                 vertex.iter_mut().zip(&outputs).for_each(|(word, row)| *word = row.0[lane]);
             }

@@ -36,7 +36,7 @@ impl Table {
     }
 }
 
-impl Shading<'_> {
+impl Shading<'_, '_> {
     /// Takes the first of `visible`, and says how many.
     #[inline(always)]
     pub(super) fn tabulate<I: Ints>(&self, visible: &[u16], Table(table): &mut Table) -> usize {

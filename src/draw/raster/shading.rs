@@ -28,17 +28,17 @@ pub struct Scratch {
     outputs: Vec<Row>,
 }
 
-pub struct Shading<'a> {
+pub struct Shading<'a, 'b> {
     pub draw: &'a Draw,
-    pub stage: &'a Stage<'a>,
+    pub stage: &'a Stage<'b>,
     pub rules: &'a Rules,
     pub triangles: &'a [Kept],
     pub geometry: &'a [Geometry],
 }
 
-struct Shade<'a, 's, const SAMPLES: usize>(&'a Shading<'a>, &'a [Strip], &'a mut Scratch, &'a mut Surface<'s>);
+struct Shade<'a, 'b, 's, const SAMPLES: usize>(&'a Shading<'a, 'b>, &'a [Strip], &'a mut Scratch, &'a mut Surface<'s>);
 
-impl<const SAMPLES: usize> Task for Shade<'_, '_, SAMPLES> {
+impl<const SAMPLES: usize> Task for Shade<'_, '_, '_, SAMPLES> {
     type Output = Result<(), Fault>;
 
     #[inline(always)]
@@ -48,6 +48,7 @@ impl<const SAMPLES: usize> Task for Shade<'_, '_, SAMPLES> {
         grow(inputs, rows::FIRST_VARYING + draw.program.varyings.all);
         grow(outputs, rows::FIRST_COLOR + 4 * RenderTarget::MAX_COLORS);
         let (count, groups, visible) = list.fill::<SAMPLES>(strips, stage.needs_quads);
+        let kernel = stage.kernel.for_groups(groups.len());
         // Of the visible triangles: those in the table, and the first of the group.
         let (mut tabulated, mut first) = (0..0, 0);
         for (index, group) in groups.iter().enumerate() {
@@ -57,7 +58,7 @@ impl<const SAMPLES: usize> Task for Shade<'_, '_, SAMPLES> {
             }
             shading.interpolate::<I>(group, (table, tabulated.start), surface.rect.min[1], inputs);
             let filled = LANES.min(count - index * LANES);
-            with_workspace(|workspace| stage.kernel.run(workspace, inputs, outputs, filled)).map_err(|runaway| {
+            with_workspace(|workspace| kernel.run(workspace, inputs, outputs, filled)).map_err(|runaway| {
                 Fault::Runaway { line: runaway.line, stage: glsl::Stage::Fragment, program: draw.program.id() }
             })?;
             let mut pixels = Pixels::of(group, filled, surface);
@@ -74,7 +75,7 @@ impl<const SAMPLES: usize> Task for Shade<'_, '_, SAMPLES> {
     }
 }
 
-impl Shading<'_> {
+impl Shading<'_, '_> {
     pub fn shade(&self, strips: &[Strip], scratch: &mut Scratch, surface: &mut Surface) -> Result<(), Fault> {
         match surface.samples {
             1 => simd::run(Shade::<1>(self, strips, scratch, surface)),

@@ -46,7 +46,7 @@ impl Vertices {
         self.gather(draw, pieces);
         let (Self { positions, outside, point_sizes, names, inputs, outputs, .. }, program) = (self, &draw.program);
         let kernel = bind(draw, |accesses| program.vertex_kernel(accesses))?;
-        let stride = program.varyings.blocks();
+        let (kernel, stride) = (kernel.for_groups(names.len().div_ceil(LANES)), program.varyings.blocks());
         grow(inputs, rows::FIRST_ATTRIBUTE + 4 * program.attributes().len());
         grow(outputs, rows::FIRST_VARYING + 4 * (stride - 1));
         positions.clear();
@@ -54,7 +54,7 @@ impl Vertices {
         point_sizes.clear();
         blocks.reserve(stride * names.len().next_multiple_of(WIDEST));
         for names in names.chunks(LANES) {
-            run(draw, &kernel, names, inputs, outputs)?;
+            run(draw, kernel, names, inputs, outputs)?;
             point_sizes.extend_from_slice(bytemuck::cast_slice(&outputs[rows::POINT_SIZE].0[..names.len()]));
             simd::run(
                 #[inline(always)]

@@ -35,6 +35,8 @@ pub fn program_given(code: &str, given: impl Fn(&Builder, u32) -> Value) -> Prog
 pub fn try_run(program: &Program, engine: Engine, uniforms: &[u32], lanes: &[Words]) -> Result<Vec<Words>, Runaway> {
     let kernel = Kernel::compile(program, &no_samplers, engine).unwrap();
     let (bound, mut workspace, mut answers) = (kernel.bind(uniforms, &[]), Workspace::default(), Vec::new());
+    // As in a large draw, so that a kernel with a table reads it.
+    let bound = bound.for_groups(1000);
     for group in lanes.chunks(LANES) {
         let inputs = [0, 1, 2, 3].map(|word| Row(std::array::from_fn(|lane| group[lane % group.len()][word])));
         let mut outputs = [Row::ZERO; 4];

@@ -2,7 +2,7 @@
 
 use crate::exec::tape::{self, Instruction, Kind, Rows, Tape};
 use crate::exec::tests::harness::{program, run};
-use crate::exec::{Engine, Kernel};
+use crate::exec::{Engine, Kernel, LANES, Row, Workspace};
 use crate::ir::{Primitive, Processor, no_samplers, optimize};
 
 pub fn tape_of(code: &str) -> Tape {
@@ -91,12 +91,29 @@ fn a_constant_array_is_read_from_a_table() {
     assert_eq!(found, "IntMax IntMin UintMin read");
 }
 
+const COUNTED_SUM: &str = "uniform uint seed; uvec4 run(uvec4 g) { uint sum = 0u;
+    for (int i = 0; i < 99; i++) sum += g.x * (((uint(i) ^ seed) * 77u + 5u) * uint(i | 3) + seed); return uvec4(sum); }";
+
+fn counted_sum(seed: u32) -> u32 {
+    (0..99).map(|i| ((i ^ seed) * 77 + 5) * (i | 3) + seed).sum()
+}
+
 #[test]
 fn a_kernel_reads_what_follows_from_a_counter_from_a_table() {
-    let code = "uniform uint seed; uvec4 run(uvec4 g) { uint sum = 0u;
-        for (int i = 0; i < 99; i++) sum += g.x * (((uint(i) ^ seed) * 77u + 5u) * uint(i | 3) + seed); return uvec4(sum); }";
-    let kernel = Kernel::compile(&program(code), &no_samplers, Engine::Auto).unwrap();
-    assert_eq!(kernel.quicker.map(|quicker| quicker.0.words()), Some(100));
-    let sum: u32 = (0..99).map(|i| ((i ^ 6) * 77 + 5) * (i | 3) + 6).sum();
-    assert_eq!(run(code, &[6], &[[1; 4], [2; 4]]), [[sum; 4], [2 * sum; 4]]);
+    let kernel = Kernel::compile(&program(COUNTED_SUM), &no_samplers, Engine::Auto).unwrap();
+    assert_eq!(kernel.tabled.map(|tabled| tabled.table.words()), Some(100));
+    assert_eq!(run(COUNTED_SUM, &[6], &[[1; 4], [2; 4]]), [[counted_sum(6); 4], [2 * counted_sum(6); 4]]);
+}
+
+#[test]
+fn a_draw_fills_its_table_only_once_it_has_enough_groups() {
+    let kernel = Kernel::compile(&program(COUNTED_SUM), &no_samplers, Engine::Auto).unwrap();
+    let (whole, mut workspace) = (kernel.bind(&[6], &[]), Workspace::default());
+    let reads_table = [(); 4].map(|()| {
+        let (bound, mut outputs) = (whole.for_groups(1), [Row::ZERO; 4]);
+        bound.run(&mut workspace, &[Row([1; LANES]); 4], &mut outputs, LANES).unwrap();
+        assert_eq!(outputs[0], Row([counted_sum(6); LANES]));
+        bound.kernel.id != kernel.id
+    });
+    assert_eq!(reads_table, [false, false, true, true]);
 }
