@@ -31,6 +31,14 @@ fn a_variable_starts_at_zero_each_time_its_declaration_is_reached() {
 }
 
 #[test]
+fn a_global_is_zero_in_a_call_that_comes_before_its_only_assignment() {
+    let code = "uint late; uint get() { return late; } uint via() { return get(); }
+        uint before = via(), after = (late = 7u) + via();
+        uvec4 run(uvec4 g) { return uvec4(before, after, get(), 0); }";
+    assert_eq!(run(code, &[], &[[0; 4]]), [[0, 14, 7, 0]]);
+}
+
+#[test]
 fn indices_are_clamped_to_their_own_array() {
     let code = "struct S { int before, list[3], after; };
         uvec4 run(uvec4 g) { S s = S(9, int[](1, 2, 3), 9); int i = int(g.x) - 2; s.list[i] += 10;

@@ -16,7 +16,7 @@ pub struct Usage {
 
 #[derive(Default)]
 pub struct Survey {
-    /// The functions that the entry can reach, each after those that it calls.
+    /// The functions that the entry can reach, each after those that it calls, and otherwise in the order of the calls.
     pub order: Vec<Id>,
     /// For the variables and pointer parameters that they mention.
     usages: FxHashMap<Id, Usage>,
@@ -30,9 +30,7 @@ impl Survey {
     pub fn of(module: &Module<'_>) -> Result<Self> {
         let mut survey =
             Self { order: callees_first(module)?, seen_as_bits: nans::seen_as_bits(module), ..Self::default() };
-        for id in survey.order.clone().into_iter().rev() {
-            survey.function(module, id);
-        }
+        survey.function(module, module.entry);
         Ok(survey)
     }
 
@@ -49,9 +47,10 @@ impl Survey {
         self.usages.get(&variable).filter(|usage| usage.stores == 1 && usage.calls == 0)?.first_constant
     }
 
+    /// The entry surveys the others, each at the first call that reaches it, so that what they mention counts from there.
     fn function(&mut self, module: &Module<'_>, id: Id) {
         let (mut roots, mut locals) = (FxHashMap::default(), FxHashSet::default());
-        let mut labels = 0;
+        let (mut labels, mut surveyed) = (0, FxHashSet::default());
         for &Instruction { op, operands, .. } in &module.functions[&id].body {
             let root = |pointer: Id| roots.get(&pointer).copied().unwrap_or(pointer);
             match op {
@@ -69,7 +68,12 @@ impl Survey {
                     self.usages.entry(variable).or_insert(Usage { first_constant, ..Usage::default() }).stores += 1;
                 }
                 Op::FunctionCall => {
-                    operands[3..].iter().for_each(|&id| self.usages.entry(root(id)).or_default().calls += 1)
+                    operands[3..].iter().for_each(|&id| self.usages.entry(root(id)).or_default().calls += 1);
+                    while id == module.entry && !surveyed.contains(&operands[2]) {
+                        let next = self.order[surveyed.len()];
+                        surveyed.insert(next);
+                        self.function(module, next);
+                    }
                 }
                 Op::ExtInst if operands[3] == spirv::GlslStd450Op::Modf as u32 => {
                     self.usages.entry(root(operands[5])).or_default().stores += 1;
