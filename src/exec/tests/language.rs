@@ -31,6 +31,13 @@ fn a_variable_starts_at_zero_each_time_its_declaration_is_reached() {
 }
 
 #[test]
+fn a_variable_named_as_glslang_names_arguments_starts_at_zero_too() {
+    let code = "void bump(inout uint n) { n++; }
+        uvec4 run(uvec4 g) { uint sum; for (uint i; i < g.x; i++) { uint param; bump(param); sum += param; } return uvec4(sum); }";
+    assert_eq!(first_words(code)[..4], [0, 1, 2, 3]);
+}
+
+#[test]
 fn a_global_is_zero_in_a_call_that_comes_before_its_only_assignment() {
     let code = "uint late; uint get() { return late; } uint via() { return get(); }
         uint before = via(), after = (late = 7u) + via();

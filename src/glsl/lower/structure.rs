@@ -224,7 +224,8 @@ impl<'a> Lowering<'a> {
                 Op::Load | Op::AccessChain => Some(instruction.operands[2]),
                 _ => None,
             })
-            .filter(|&id| id > header && !self.module.is_argument_copy(id))
+            // A shader's own variable may have the name of glslang's copies, but is never passed itself.
+            .filter(|&id| id > header && !(self.module.is_argument_copy(id) && self.survey.is_passed(id)))
             .collect();
         mentioned.sort_unstable();
         mentioned.dedup();

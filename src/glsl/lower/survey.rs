@@ -42,6 +42,11 @@ impl Survey {
         self.usages.get(&variable).is_some_and(|usage| usage.stores > 0)
     }
 
+    /// Whether it is the argument of a call.
+    pub fn is_passed(&self, variable: Id) -> bool {
+        self.usages.get(&variable).is_some_and(|usage| usage.calls > 0)
+    }
+
     /// The constant that the variable holds whenever it is read, if there is one.
     pub fn constant(&self, variable: Id) -> Option<Id> {
         self.usages.get(&variable).filter(|usage| usage.stores == 1 && usage.calls == 0)?.first_constant
