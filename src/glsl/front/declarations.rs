@@ -73,8 +73,8 @@ impl Code {
     /// What the first `/* */` holds if no code comes before it, and the line on which it opens.
     pub fn opening_comment(&self) -> Option<(&str, u32)> {
         let before_code = &self.text()[..self.bare().len() - self.bare().trim_start().len()];
-        let start = before_code.find("/*")?;
-        Some((before_code[start + 2..].split_once("*/")?.0, self.line_of(start)))
+        let bytes = scan::comments(before_code).find(|bytes| before_code[bytes.start..].starts_with("/*"))?;
+        Some((before_code[bytes.start + 2..bytes.end].strip_suffix("*/")?, self.line_of(bytes.start)))
     }
 
     /// Whether it is a macro.

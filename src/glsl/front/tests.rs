@@ -153,6 +153,12 @@ fn a_backslash_continues_a_comment_in_every_version() {
 }
 
 #[test]
+fn a_row_of_stars_in_a_line_comment_opens_no_comment() {
+    let code = Code::new("ball.fs", "//*****\n/*{}*/\nvoid main() {} /* late */");
+    assert_eq!(code.opening_comment(), Some(("{}", 2)));
+}
+
+#[test]
 fn the_reading_that_gets_furthest_is_reported() {
     assert_refused("void main() {\nint i = 7 % 2;\nfloat f = 1;\nmissing = f; }", Some(4), "`missing`");
 }
