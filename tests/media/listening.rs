@@ -88,14 +88,32 @@ fn a_sound_tab_is_the_soundtrack_in_either_of_its_forms() {
 }
 
 #[test]
-fn a_broken_sound_tab_costs_only_the_sound() {
+fn a_broken_sound_tab_stops_only_what_would_be_heard() {
     let sandbox = Sandbox::new();
     sandbox
         .write("a.frag", "void mainImage(out vec4 c, vec2 p) { c = p.xyxy / 16.; }")
         .write("b.frag", "vec2 mainSound(");
     assert_eq!(sandbox.ok("render a.frag --pass sound=b.frag --size 16 -o a.gif").stderr, "");
-    assert_contains(
-        &sandbox.ok("render a.frag --pass sound=b.frag --size 16 -o a.mp4").stderr,
-        "sound tab is left out",
-    );
+    let video = "render a.frag --pass sound=b.frag --size 16 -o a.mp4";
+    for flags in ["", "--mesh cube"] {
+        let said = sandbox.fails(1, &format!("{video} {flags}"));
+        assert_contains(&said, "--mute");
+        assert!(!sandbox.path("a.mp4").exists());
+    }
+    sandbox.ok(&format!("{video} --mute"));
+}
+
+#[test]
+#[ignore = "needs ffmpeg"]
+fn a_sound_tab_gets_the_uniforms_and_textures_that_the_job_gives() {
+    let sandbox = Sandbox::new();
+    sandbox.write("common.frag", "uniform float level;");
+    sandbox
+        .write("a.frag", "uniform float own; void mainImage(out vec4 c, vec2 p) { c = own * texture(iChannel0, p); }");
+    sandbox.write("b.frag", "vec2 mainSound(float time) { return vec2(level * texture(iChannel0, vec2(.5)).a); }");
+    let given = "--set level=0.25 --set own=1 --texture iChannel0=black";
+    sandbox.ok(&format!(
+        "render a.frag --pass common=common.frag --pass sound=b.frag {given} --size 16 --duration 0.4 -o a.mov"
+    ));
+    assert!(heard(&sandbox, "a.mov") == [8192; 17_640]);
 }

@@ -1,5 +1,6 @@
 //! Shadertoy's sound tab, whose `mainSound` gives each sample. It is shaded as a picture with a pixel for each.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::path::PathBuf;
 
@@ -53,19 +54,30 @@ impl SoundTab {
         Some(Self {
             pipeline: Pipeline { dialect: Dialect::SHADERTOY, passes, sound: None, is_export, prelude },
             path: path.to_owned(),
-            options: Options { date: options.date, backend: options.backend, ..Options::default() },
-            setup: Setup { defines: setup.defines.clone(), stand_ins: setup.stand_ins, ..Setup::default() },
+            options: Options {
+                set: options.set.clone(),
+                textures: for_all_passes(&options.textures),
+                date: options.date,
+                backend: options.backend,
+                ..Options::default()
+            },
+            setup: Setup {
+                samplers: for_all_passes(&setup.samplers),
+                defines: setup.defines.clone(),
+                stand_ins: setup.stand_ins,
+                // Some of the names are for the other tabs.
+                skips_missing: true,
+                ..Setup::default()
+            },
             host: host.clone(),
         })
     }
 
-    /// A tab that cannot be played leaves the video silent, with a warning: its picture is still right.
     pub fn sound(&self, seconds: Range<f64>) -> Result<Option<Sound>> {
-        let samples = self.samples(Sound::span(seconds, RATE)?).inspect_err(|error| {
-            let cause = error.to_string();
-            self.host.reporter.warn(format!("the sound tab is left out: {}", cause.trim_start_matches("error: ")));
-        });
-        Ok(samples.ok().map(|samples| Sound { rate: RATE, samples: samples.into() }))
+        let samples = self.samples(Sound::span(seconds, RATE)?);
+        let samples =
+            samples.map_err(|error| error.hint("this is the sound tab: --mute makes the video without it"))?;
+        Ok(Some(Sound { rate: RATE, samples: samples.into() }))
     }
 
     fn samples(&self, span: Range<i64>) -> Result<Vec<[i16; 2]>> {
@@ -90,4 +102,9 @@ impl SoundTab {
         }
         Ok(samples)
     }
+}
+
+/// What is given for every pass, rather than as `PASS:NAME`.
+fn for_all_passes<T: Clone>(given: &BTreeMap<String, T>) -> BTreeMap<String, T> {
+    given.iter().filter(|(name, _)| !name.contains(':')).map(|(name, value)| (name.clone(), value.clone())).collect()
 }

@@ -17,6 +17,7 @@ pub(super) use stages::Stages;
 
 use super::opening::Opening;
 use super::request::Request;
+use super::sound_tab::SoundTab;
 use super::texture::{self, Feed, Loaded};
 use super::uniforms::Context;
 use super::unit::{Slot, Unit};
@@ -40,6 +41,7 @@ pub(super) struct MeshSource {
     scene: Layer,
     /// Drawn on a plane that fills the picture, with the scene as a texture.
     post_processing: Option<Layer>,
+    sound_tab: Option<SoundTab>,
 }
 
 /// Two stages, with the triangles that they draw.
@@ -134,6 +136,7 @@ impl MeshSource {
             images,
             scene,
             post_processing,
+            sound_tab: SoundTab::of(opening),
         })
     }
 
@@ -219,7 +222,10 @@ impl Source for MeshSource {
     }
 
     fn sound(&self, seconds: Range<f64>) -> Result<Option<Sound>> {
-        texture::sound_of(&self.images, seconds)
+        match &self.sound_tab {
+            Some(tab) => tab.sound(seconds),
+            None => texture::sound_of(&self.images, seconds),
+        }
     }
 
     fn pixels(&self, moment: Moment, lattice: &Lattice, out: &mut [Rgba8]) -> Result<()> {
