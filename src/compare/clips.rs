@@ -1,5 +1,6 @@
 //! Pairs up the frames of two images, animations or folders.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
@@ -7,6 +8,7 @@ use rayon::prelude::*;
 use super::frames::{Animation, Frames};
 use super::{Case, Comparer, Still};
 use crate::Result;
+use crate::host::paths::is_hidden;
 use crate::host::{Files, Shown, kinds};
 use crate::media::is_png;
 
@@ -20,15 +22,10 @@ impl Comparer<'_> {
     /// what they show at each moment.
     pub fn paths(&self, expected: &Path, actual: &Path) -> Result<Vec<Case>> {
         let mut run = Run { comparer: self, name: actual.shown(), cases: Vec::new(), illustrated: 0 };
-        run.paths(expected, actual)?;
         if expected.is_dir() && actual.is_dir() {
-            let is_other_image = |file: &PathBuf| kinds::IMAGE.holds(file) && !is_png(file);
-            for file in Files::default().list(expected)?.into_iter().filter(is_other_image) {
-                let namesake = actual.join(file.file_name().unwrap_or_default());
-                if namesake.is_file() {
-                    run.apart(&file, &namesake)?;
-                }
-            }
+            run.folders(expected, actual)?;
+        } else {
+            run.paths(expected, actual)?;
         }
         Ok(run.cases)
     }
@@ -49,6 +46,33 @@ impl Run<'_> {
             [Frames::Animation(animation), Frames::Files(files)] => self.mixed(&files, &animation, true),
             [Frames::Animation(expected), Frames::Animation(actual)] => self.animations([expected, actual]),
         }
+    }
+
+    /// Their PNGs in order, and their other images by name.
+    fn folders(&mut self, expected: &Path, actual: &Path) -> Result<()> {
+        let files = Files::default();
+        let mut images = [files.list(expected)?, files.list(actual)?].concat();
+        images.retain(|file| (kinds::IMAGE.holds(file) || kinds::OTHER_IMAGE.holds(file)) && !file.is_dir());
+        let names = images.iter().filter_map(|file| file.file_name()).map(Path::new).filter(|name| !is_hidden(name));
+        let (pngs, others): (BTreeSet<_>, BTreeSet<_>) = names.partition(|name| is_png(name));
+        if !pngs.is_empty() || others.is_empty() {
+            self.paths(expected, actual)?;
+        }
+        for name in others {
+            let (expected, actual) = (expected.join(name), actual.join(name));
+            let failure = match () {
+                () if !actual.exists() => Some(format!("it is missing, though there is {}", expected.shown())),
+                () if !expected.exists() => Some(format!("it is not expected: there is no {}", expected.shown())),
+                () if kinds::OTHER_IMAGE.holds(name) => (files.hash(&expected) != files.hash(&actual))
+                    .then(|| "its bytes differ, in a format that fragreel does not read".to_owned()),
+                () => {
+                    self.apart(&expected, &actual)?;
+                    continue;
+                }
+            };
+            self.cases.push(Case { name: actual.shown(), failure, difference: None, pictures: None });
+        }
+        Ok(())
     }
 
     /// Two files of the folders that are not frames of a clip, under their own name.

@@ -62,3 +62,24 @@ fn diff_fails_whatever_a_viewer_would_show_differently() {
         sandbox.ok(&format!("diff {pair}"));
     }
 }
+
+#[test]
+fn an_image_that_only_one_folder_has_fails() {
+    let sandbox = Sandbox::new();
+    for folder in ["a", "b"] {
+        sandbox.ok(&format!("render circle --size 8 -o {folder}/x.png -o {folder}/y.gif -o {folder}-gifs/y.gif"));
+    }
+    sandbox.write("a/._y.gif", "left by macOS").write("a/notes.txt", "no image");
+    for (pair, summary) in [("a b", "2 passed, 0 failed"), ("a-gifs b-gifs", "1 passed, 0 failed")] {
+        assert_contains(&sandbox.ok(&format!("diff {pair}")).text(), summary);
+    }
+    sandbox.ok("render circle --size 8 -o a/z.jpg");
+    sandbox.write("a/w.tiff", "one").write("b/w.tiff", "another");
+    for (pair, why) in [("a b", "b/z.jpg: it is missing"), ("b a", "a/z.jpg: it is not expected")] {
+        let run = sandbox.run(&format!("diff {pair}"));
+        assert_eq!(run.status, Some(1), "{pair}");
+        [why, "w.tiff: its bytes differ", "2 passed, 2 failed"]
+            .iter()
+            .for_each(|part| assert_contains(&run.text(), part));
+    }
+}
