@@ -4,7 +4,7 @@ use std::error::Error as _;
 use std::path::PathBuf;
 
 use clap::error::{ContextKind, ContextValue};
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{Arg, ArgAction, ArgMatches, CommandFactory, Parser, Subcommand};
 
 use super::batch::Batch;
 use super::compare::{Diff, Test};
@@ -54,6 +54,11 @@ const HEADINGS: [(&str, &str); 8] = [
     ("backend", "Machine"),
 ];
 
+/// The commands that can run a page, and so take [`DOWNLOAD`].
+const PAGE_COMMANDS: [&str; 5] = ["render", "check", "batch", "test", "preview"];
+/// A flag, but no option of a job, since a preset must not give consent.
+const DOWNLOAD: &str = "download";
+
 #[derive(Parser)]
 #[command(name = "fragreel", version, about, after_help = EXAMPLES, args_override_self = true, max_term_width = 120)]
 pub struct Arguments {
@@ -65,9 +70,6 @@ pub struct Arguments {
     /// Show no progress and no notes
     #[arg(short, long, global = true, help_heading = "Messages")]
     pub quiet: bool,
-    /// Download the libraries and fonts that a page lacks, without asking
-    #[arg(long, global = true, help_heading = "Pages")]
-    pub download: bool,
 }
 
 #[derive(Subcommand)]
@@ -111,7 +113,7 @@ pub enum Command {
 pub fn command() -> clap::Command {
     Arguments::command().mut_subcommands(|command| {
         let (mut heading, exports) = (None, !["check", "test", "preview"].contains(&command.get_name()));
-        command.mut_args(|argument| {
+        let command = command.mut_args(|argument| {
             if argument.is_positional() {
                 return argument;
             }
@@ -130,8 +132,17 @@ pub fn command() -> clap::Command {
             // So that `--fps -1` is told its range, and `--start -1` works.
             let takes_values = argument.get_action().takes_values();
             argument.allow_negative_numbers(takes_values)
-        })
+        });
+        if !PAGE_COMMANDS.contains(&command.get_name()) {
+            return command;
+        }
+        let help = "Download the libraries and fonts that a page lacks, without asking";
+        command.arg(Arg::new(DOWNLOAD).long(DOWNLOAD).action(ArgAction::SetTrue).help(help).help_heading("Pages"))
     })
+}
+
+pub fn may_download(matches: &ArgMatches) -> bool {
+    matches.subcommand().is_some_and(|(name, own)| PAGE_COMMANDS.contains(&name) && own.get_flag(DOWNLOAD))
 }
 
 /// Shows a bad value in its parser's own words, and leaves the rest to clap.

@@ -35,9 +35,9 @@ pub fn main() -> ExitCode {
     if std::io::IsTerminal::is_terminal(&std::io::stdout()) {
         crossterm::ansi_support::supports_ansi();
     }
-    let arguments = args::command().try_get_matches().and_then(|matches| Arguments::from_arg_matches(&matches));
-    let arguments = arguments.unwrap_or_else(|error| args::exit(error));
-    let console = Console::new(arguments.json, arguments.quiet, arguments.download);
+    let matches = args::command().try_get_matches().unwrap_or_else(|error| args::exit(error));
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| args::exit(error));
+    let console = Console::new(arguments.json, arguments.quiet, args::may_download(&matches));
     interrupt::watch();
     match run(arguments.command, &console) {
         Ok(Ending::Passed) => ExitCode::SUCCESS,

@@ -247,3 +247,11 @@ fn the_starter_shader_draws_without_its_preset() {
     sandbox.ok("render ball.frag --size 16 -o a.png");
     assert!(sandbox.image("a.png")[(8, 8)][1] > 64);
 }
+
+#[test]
+fn only_commands_that_run_pages_offer_downloads() {
+    let sandbox = Sandbox::new();
+    let offers = |command: &&str| sandbox.ok(&format!("{command} --help")).text().contains("--download");
+    assert!(["render", "check", "batch", "test", "preview"].iter().all(offers));
+    assert!(!["list", "new", "diff", "assemble", "schema"].iter().any(offers));
+}
