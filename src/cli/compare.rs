@@ -76,7 +76,7 @@ impl Test {
         // A folder's own leftovers are the first shard's to report.
         let is_first = flags.shard.is_none_or(|shard| shard.index() == 1);
         let folders = self.paths.iter().filter(|path| is_first && path.is_dir());
-        let in_folders = folders.map(|folder| Files::default().walk(folder)).collect::<Result<Vec<_>>>()?.concat();
+        let in_folders = folders.map(|folder| batch::files_in(folder)).collect::<Result<Vec<_>>>()?.concat();
         let leftovers = claims(&entries, &tested, &files).leftovers(&in_folders);
 
         let conclude =

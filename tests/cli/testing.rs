@@ -291,3 +291,13 @@ fn frames_of_sixteen_bits_keep_them() {
     assert_eq!(sandbox.ok("assemble f -o two.png").stderr, "");
     assert!(sandbox.read("one.png") == sandbox.read("two.png"));
 }
+
+#[test]
+fn names_in_the_current_folder_have_no_dot_before_them() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.toml", "input = 'circle'\nsize = 8");
+    assert_eq!(sandbox.ok("test . --update --json").json()["updated"][0], "a.first.png");
+    assert_eq!(sandbox.ok("batch . --json").json()["jobs"][0]["name"], "a.toml");
+    let cases = sandbox.write("b.first.png", sandbox.read("a.first.png")).run("test . --json").json()["cases"].take();
+    assert_eq!([&cases[0]["name"], &cases[1]["name"]], ["a.first.png", "b.first.png"]);
+}

@@ -8,7 +8,7 @@ mod stamp;
 use serde::{Deserialize, Serialize};
 
 pub use conflicts::{refuse_collisions, refuse_conflicts};
-pub use plan::{Entry, Terms};
+pub use plan::{Entry, Terms, files_in};
 pub use stamp::Stamps;
 
 use super::Exported;

@@ -144,7 +144,13 @@ fn presets_in(path: &Path) -> Result<Vec<PathBuf>> {
     if !path.is_dir() {
         return Ok(vec![path.to_owned()]);
     }
-    let mut presets = Files::default().walk(path)?;
+    let mut presets = files_in(path)?;
     presets.retain(|file| matches!(Input::of(file), Input::Preset) && file.is_file());
     Ok(presets)
+}
+
+/// However deep they lie, under the paths that tables and reports call them by: with no `./` in front.
+pub fn files_in(folder: &Path) -> Result<Vec<PathBuf>> {
+    let plain = |file: PathBuf| file.strip_prefix(".").unwrap_or(&file).to_owned();
+    Ok(Files::default().walk(folder)?.into_iter().map(plain).collect())
 }
