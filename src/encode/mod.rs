@@ -27,7 +27,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-pub(crate) use self::png::{ClipRecord, encode_png, is_our_png};
+pub(crate) use self::png::{ClipRecord, encode_png, is_our_png, is_our_png_at};
 pub(crate) use destination::Destination;
 pub use format::{Element, Format};
 pub(crate) use recognize::refuse_to_replace_others;

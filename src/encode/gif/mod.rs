@@ -18,7 +18,7 @@ use std::sync::Arc;
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
-use super::{Clip, Destination, Finished, Format, Frame, Options, Sink};
+use super::{Clip, Destination, Finished, Frame, Options, Sink};
 use crate::Result;
 use crate::host::Files;
 use crate::host::staged::Output;
@@ -98,15 +98,11 @@ impl GifEncoder {
 pub(super) struct Gif {
     output: Output,
     encoder: GifEncoder,
-    notes: Vec<String>,
 }
 
 impl Gif {
     pub fn open(destination: &Destination, clip: &Clip, options: Options, files: &Files) -> Result<Self> {
-        let slowed = Format::Gif.highest_rate().filter(|&rate| clip.timeline.fps > rate && clip.timeline.frames > 1);
-        let note = |rate| format!("{destination} shows {rate} frames a second, the most that browsers play in a GIF");
-        let (output, encoder) = (files.create(destination.path())?, GifEncoder::new(clip, options));
-        Ok(Self { output, encoder, notes: Vec::from_iter(slowed.map(note)) })
+        Ok(Self { output: files.create(destination.path())?, encoder: GifEncoder::new(clip, options) })
     }
 }
 
@@ -121,6 +117,6 @@ impl Sink for Gif {
 
     fn finish(mut self: Box<Self>) -> Result<Finished> {
         self.output.put(&self.encoder.finish())?;
-        Ok(self.output.finish()?.with_notes(self.notes))
+        self.output.finish()
     }
 }

@@ -7,6 +7,8 @@ mod record;
 mod sequence;
 mod sheet;
 
+use std::path::Path;
+
 pub(super) use animation::Animation;
 pub use codec::{encode_png, is_our_png};
 pub use record::ClipRecord;
@@ -15,6 +17,14 @@ pub(super) use sheet::Sheet;
 
 use super::{Frame, Picture};
 use crate::Result;
+use crate::host::Files;
+
+/// Whether there is a file that `files` may replace, and any version of this program wrote it.
+pub fn is_our_png_at(path: &Path, files: &Files) -> bool {
+    /// Past the chunk that names the program.
+    const START: u64 = 128;
+    files.peek(path, START).is_some_and(|start| is_our_png(&start))
+}
 
 impl Picture {
     /// A whole PNG file.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 
-use super::{ClipRecord, is_our_png};
+use super::{ClipRecord, is_our_png_at};
 use crate::Result;
 use crate::encode::{Clip, Destination, Finished, Frame, Sink};
 use crate::host::Files;
@@ -119,10 +119,8 @@ impl Sequence {
 
     /// Our frames of an earlier export that this clip does not replace.
     fn stale(&self) -> Result<Vec<PathBuf>> {
-        /// Past the chunk that names the program.
-        const START: u64 = 128;
         let mut stale = self.names.left_over(self.record.frames)?;
-        stale.retain(|file| !file.is_symlink() && self.files.peek(file, START).is_some_and(|png| is_our_png(&png)));
+        stale.retain(|file| !file.is_symlink() && is_our_png_at(file, &self.files));
         Ok(stale)
     }
 }

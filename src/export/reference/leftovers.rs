@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use crate::encode::is_our_png;
+use crate::encode::is_our_png_at;
 use crate::export::{Input, Task};
 use crate::host::Files;
 use crate::host::paths::{folder_of, identity};
@@ -65,8 +65,6 @@ impl Claims {
     }
 
     fn judge(&self, file: &Path, is_in_folder: bool) -> Option<&'static str> {
-        /// Past the chunk that names the program.
-        const START: u64 = 128;
         let stems = stems(file);
         let identities = Vec::from_iter(stems.iter().map(|stem| identity(stem)));
         let is_unknown = |stem: &PathBuf| self.unknown.iter().any(|broken| stem == broken || is_variant(stem, broken));
@@ -81,7 +79,7 @@ impl Claims {
         let is_dropped_variant = |stem: &PathBuf| {
             self.presets.iter().any(|preset| is_variant(stem, preset)) && !may_be_anothers(stem, &self.presets)
         };
-        let is_ours = || Files::default().peek(file, START).is_some_and(|start| is_our_png(&start));
+        let is_ours = || is_our_png_at(file, &Files::default());
         ((is_in_folder || stems.iter().any(is_dropped_variant)) && is_ours()).then_some("it belongs to no preset")
     }
 }

@@ -11,7 +11,7 @@ pub use leftovers::Claims;
 use super::{Forms, Job, Playback, Reel, Task, TestSettings, input};
 use crate::Result;
 use crate::compare::{Case, Comparer, Report, Still, Tolerance, read_image};
-use crate::encode::{encode_png, is_our_png};
+use crate::encode::{encode_png, is_our_png_at};
 use crate::frame::{Image, Moment, SizeRequest};
 use crate::host::Shown;
 use crate::source::{Backend, Files, Host};
@@ -138,7 +138,7 @@ impl Tester<'_> {
         if self.update {
             // A reference that is still right keeps its bytes, so version control shows only real changes.
             let is_right = expected.is_ok_and(|it| Case::judge(&name, &it, actual, Tolerance::default()).passed());
-            if !is_right && reference.is_symlink() && !files.peek(reference, 128).is_some_and(|png| is_our_png(&png)) {
+            if !is_right && reference.is_symlink() && !is_our_png_at(reference, files) {
                 return compared(Case::failed(name, "it is a link, and not to a reference of ours"), None);
             }
             let update = (!is_right).then(|| encode_png(&actual.image));

@@ -29,7 +29,6 @@ use opening::Opening;
 use passes::{Passes, graph};
 pub use pipeline::is_texture_word;
 use pipeline::{PassSource, Pipeline};
-use pointer::Pointer;
 use request::Request;
 pub use setup::{Dimensions, Edges, Sampling, Setup, Smoothing};
 use translucent::Translucent;
@@ -92,8 +91,7 @@ pub fn check(path: &Path, options: &Options, setup: &Setup, host: &Host) -> Resu
 }
 
 fn read_pipeline(request: Request<'_>) -> Result<Pipeline> {
-    let Request { options, setup, host, .. } = request;
-    options.mouse.iter().try_for_each(Pointer::check)?;
+    let Request { setup, host, .. } = request;
     setup.mesh.iter().try_for_each(Mesh::check)?;
     let mut pipeline = Pipeline::read(request)?;
     if let Some(vertex) = &setup.vertex {

@@ -3,19 +3,11 @@
 use glam::{DVec2, DVec4};
 
 use crate::source::Track;
-use crate::{Error, Result};
 
 /// Positions run from 0 to 1 from the bottom left.
 pub struct Pointer<'a>(&'a Track);
 
 impl<'a> Pointer<'a> {
-    pub fn check(track: &Track) -> Result<()> {
-        match track.components() {
-            2 | 3 => Ok(()),
-            _ => Err(Error::usage("the pointer takes x and y from 0 to 1, and perhaps 1 or 0 for its button")),
-        }
-    }
-
     pub fn new(track: &'a Track) -> Self {
         Self(track)
     }

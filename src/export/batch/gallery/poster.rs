@@ -13,9 +13,8 @@ const QUALITY: f32 = 70.0;
 pub fn shrunk(image: &Image, longest: u32) -> RgbaImage {
     let Size { width, height } = image.size();
     let scaled = |side: u32| (side * longest).div_ceil(width.max(height)).min(side);
-    let is_opaque = image.pixels().iter().fold(255, |least, pixel| least & pixel[3]) == 255;
     let over_black = |pixel| Background::BLACK.flatten(premultiply(pixel));
-    let laid = (!is_opaque).then(|| Vec::from_iter(image.pixels().iter().copied().map(over_black)));
+    let laid = (!image.is_opaque()).then(|| Vec::from_iter(image.pixels().iter().copied().map(over_black)));
     let view =
         ImageBuffer::<Rgba<u8>, _>::from_raw(width, height, laid.as_deref().unwrap_or(image.pixels()).as_flattened());
     imageops::thumbnail(&view.expect("four bytes a pixel"), scaled(width), scaled(height))
