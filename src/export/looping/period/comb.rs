@@ -14,14 +14,16 @@ use crate::source::Source;
 const SAMPLES: f64 = 8000.0;
 /// Its multiples spread evenly over a square, as those of [`GOLDEN`] do over a line.
 const DRIFT: DVec2 = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
-/// Of the slack, either way. A period that is a little off crosses a jump or an edge at one of two such times, not both.
-const ASIDE: f64 = 1.0 / 16.0;
+/// Of the slack: the two times of a look. A period that is a little off crosses a jump or an edge at one, not at both.
+const ASIDE: [f64; 2] = [-0.0731, 0.0517];
+/// Two times between those. None of the four keeps step with another, as the jumps of a rounded time would.
+const BETWEEN: [f64; 2] = [-0.0173, 0.0109];
 
 /// When and where to sample.
 #[derive(Clone, Copy)]
 pub struct Look {
     /// From the start.
-    pub seconds: f64,
+    seconds: f64,
     lattice: Lattice,
 }
 
@@ -70,6 +72,11 @@ impl Comb<'_> {
         Ok(snags)
     }
 
+    /// From the start: when to see whole what a look has found. Anything that lasts is there at both times.
+    pub fn times_of(&self, look: Look) -> [f64; 2] {
+        BETWEEN.map(|share| look.seconds + share * self.slack)
+    }
+
     pub fn snag(&self, look: Look, period: f64) -> Result<Option<Snag>> {
         let gaps = |aside: f64| -> Result<Vec<u8>> {
             let at = |later: f64| {
@@ -78,11 +85,11 @@ impl Comb<'_> {
             };
             Ok(at(0.0)?.into_iter().zip(at(period)?).map(|(now, later)| distance(now, later)).collect())
         };
-        let before = gaps(-ASIDE)?;
+        let before = gaps(ASIDE[0])?;
         if before.iter().all(|&gap| gap <= ROUNDING) {
             return Ok(None);
         }
-        let lasting = before.into_iter().zip(gaps(ASIDE)?).map(|(before, after)| before.min(after));
+        let lasting = before.into_iter().zip(gaps(ASIDE[1])?).map(|(before, after)| before.min(after));
         let lasting = Vec::from_iter(lasting.zip(0..).filter(|&(gap, _)| gap > ROUNDING));
         let (weight, width) = (lasting.iter().map(|&(gap, _)| u64::from(gap).pow(2)).sum(), look.lattice.samples.width);
         let place = |index: u32| look.lattice.position(index % width, index / width).as_uvec2().into();

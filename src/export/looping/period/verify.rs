@@ -89,7 +89,7 @@ impl<'a> Verifier<'a> {
 
     pub fn repeats_after(&mut self, period: f64) -> Result<bool> {
         for &look in &self.refutations {
-            if self.comb.snag(look, period)?.is_some() && self.refutes(look.seconds, period)? {
+            if self.comb.snag(look, period)?.is_some() && self.refutes(look, period)? {
                 return Ok(false);
             }
         }
@@ -97,7 +97,7 @@ impl<'a> Verifier<'a> {
             return Ok(false);
         }
         for snag in self.comb.snags(period)?.into_iter().take(MOST_SNAGS) {
-            if self.refutes(snag.look.seconds, period)? {
+            if self.refutes(snag.look, period)? {
                 // The brief thing is at one end or the other.
                 self.refutations.extend([snag.look, snag.look.after(period)]);
                 return Ok(false);
@@ -107,10 +107,15 @@ impl<'a> Verifier<'a> {
     }
 
     /// Both ways round, since a witness that has the brief thing may also have its absence within the slack.
-    fn refutes(&self, seconds: f64, period: f64) -> Result<bool> {
+    fn refutes(&self, look: Look, period: f64) -> Result<bool> {
         let agrees =
             |own: f64, other: f64| Ok::<_, crate::Error>(self.agrees(&self.witness(own)?, &self.shade(other)?));
-        Ok(!(agrees(seconds, seconds + period)? && agrees(seconds + period, seconds)?))
+        for seconds in self.comb.times_of(look) {
+            if agrees(seconds, seconds + period)? && agrees(seconds + period, seconds)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
     }
 
     fn agrees(&self, witness: &Witness, picture: &[Rgba8]) -> bool {
