@@ -140,8 +140,8 @@ impl<'a> Entry<'a> {
 
 /// The output that is written to `location`, and which of its elements.
 pub(super) fn color_output(shader: &Shader, location: u32) -> Option<(&Varying, u32)> {
-    let colors = shader.outputs.iter().filter(|output| output.is_used && !output.name.starts_with("gl_FragDepth"));
-    colors.into_iter().find_map(|output| {
+    let mut colors = shader.outputs.iter().filter(|output| output.is_used && !output.name.starts_with("gl_FragDepth"));
+    colors.find_map(|output| {
         let element = location.checked_sub(output.location.unwrap_or(0))?;
         (element < output.ty.array_len.unwrap_or(1)).then_some((output, element))
     })

@@ -136,7 +136,7 @@ pub fn grow(rows: &mut Vec<Row>, len: usize) {
 
 /// Spare lanes run too, so they repeat the first rather than hold something that might loop for ever.
 #[inline]
-pub fn pad(rows: &mut [Row], lanes: usize) {
+fn pad(rows: &mut [Row], lanes: usize) {
     for Row(row) in rows {
         let first = row[0];
         row[lanes..].fill(first);

@@ -2,6 +2,10 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
+use crate::draw::tests::compile;
+use crate::draw::tests::scene::{blending, draw, picture, program, reds, sheet};
 use crate::draw::{
     self, Binding, Blend, BlendFunction, Clear, Command, Compare, DepthTest, Draw, Equation, Factor, Filter, Format,
     Program, Rect, RenderTarget, Sampler, Shape, State, StencilOp, StencilTest, Texture, Topology, Wrap,
@@ -9,10 +13,6 @@ use crate::draw::{
 use crate::exec::Engine;
 use crate::frame::Size;
 use crate::glsl::{Shader, Stage};
-use glam::Vec4;
-
-use crate::draw::tests::compile;
-use crate::draw::tests::scene::{blending, draw, picture, program, reds, sheet};
 
 /// Odd both ways, and more than one band.
 const SIZE: Size = Size::new(5, 19);

@@ -1,11 +1,11 @@
 //! Fragment shaders over a lattice.
 
-use crate::draw::{Alpha, Device, Fault, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap};
-use crate::frame::{Lattice, Rgba8, Size};
-use crate::glsl::Stage;
 use glam::{DVec3, Vec4};
 
 use crate::draw::tests::compile;
+use crate::draw::{Alpha, Device, Fault, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap};
+use crate::frame::{Lattice, Rgba8, Size};
+use crate::glsl::Stage;
 
 crate::draw::tests::on_each_device!(
     every_pixel_of_any_size_gets_its_own_coordinates,

@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use crate::draw::{Attribute, AttributeArray, Component, Draw, Factor, Indices, Reading, Rect, State, Topology};
-use crate::frame::Size;
-
 use crate::draw::raster::simd::MOST_LANES;
 use crate::draw::tests::scene::{blending, draw, picture, program, reds, sheet};
+use crate::draw::{Attribute, AttributeArray, Component, Draw, Factor, Indices, Reading, Rect, State, Topology};
+use crate::frame::Size;
 
 fn adding(size: Size) -> State {
     State { blend: blending(Factor::One, Factor::One), ..State::new(size) }

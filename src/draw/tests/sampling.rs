@@ -1,12 +1,12 @@
 //! Texture lookups.
 
+use glam::Vec4;
+
+use crate::draw::tests::compile;
 use crate::draw::{Alpha, Compare, Cpu, Device, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap, encode_texel};
 use crate::exec::Engine;
 use crate::frame::{Lattice, Size};
 use crate::glsl::Stage;
-use glam::Vec4;
-
-use crate::draw::tests::compile;
 
 crate::draw::tests::on_each_device!(
     filters_and_wraps_follow_the_specification,

@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use glam::Vec4;
+
+use crate::draw::tests::compile;
 use crate::draw::{
     self, Attribute, AttributeArray, Blend, BlendFunction, Canvas, Command, Draw, Equation, Factor, Program, State,
     Topology,
@@ -9,9 +12,6 @@ use crate::draw::{
 use crate::exec::Engine;
 use crate::frame::{Rgba8, Size};
 use crate::glsl::Stage;
-use glam::Vec4;
-
-use crate::draw::tests::compile;
 
 /// The vertex shader gets `position` and gives `gl_Position`; the fragment shader gives `color`.
 pub fn program(declarations: &str, vertex: &str, fragment: &str) -> Arc<Program> {

@@ -2,10 +2,11 @@
 
 use std::io::Cursor;
 
+use image::{ExtendedColorType, ImageEncoder, ImageFormat};
+
 use crate::draw::{Format, Shape, Texture};
 use crate::frame::Size;
 use crate::media::decode_image;
-use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 
 fn reds(texture: &Texture, level: u32, layer: u32) -> Vec<u8> {
     texture.layer(level, layer).iter().map(|&word| word as u8).collect()

@@ -3,17 +3,17 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use crate::draw::{Alpha, Device, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap};
-use crate::frame::{Lattice, Size};
-use crate::glsl::{self, Code, Stage};
-use crate::gpu::Gpu;
 use fastrand::Rng;
 use glam::Vec4;
 use rayon::prelude::*;
 
+use crate::draw::{Alpha, Device, Filter, Format, Inputs, Sampler, Shape, Texture, Wrap};
 use crate::exec::tests::generator::{Generator, UNIFORM_WORDS};
 use crate::exec::tests::harness::{self, Words};
 use crate::exec::tests::operations::{check_floats, check_integers};
+use crate::frame::{Lattice, Size};
+use crate::glsl::{self, Code, Stage};
+use crate::gpu::Gpu;
 
 /// Vulkan allows sines to be off by 2^-11, and arcsines by more.
 const HARDWARE_ERROR: f64 = 0.02;

@@ -1,10 +1,9 @@
 //! What GLSL leaves undefined, derivatives, and programs that are too much.
 
 use crate::exec::LANES;
+use crate::exec::tests::harness::{Words, engines, program, run, try_run};
 use crate::glsl::{self, Code, Stage};
 use crate::ir::{Processor, no_samplers, optimize};
-
-use crate::exec::tests::harness::{Words, engines, program, run, try_run};
 
 /// Lane n is given n.
 fn counting() -> Vec<Words> {

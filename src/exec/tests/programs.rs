@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use crate::ir::{Processor, no_samplers, optimize};
 use fastrand::Rng;
 
 use crate::exec::tests::generator::{Generator, UNIFORM_WORDS};
 use crate::exec::tests::harness::{Words, engines, program, try_run};
 use crate::exec::tests::reference::evaluate;
+use crate::ir::{Processor, no_samplers, optimize};
 
 /// Returns how many lanes could be compared with the unoptimised program.
 fn check(seed: u64) -> u64 {

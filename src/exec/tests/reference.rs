@@ -2,9 +2,8 @@
 
 use std::cell::Cell;
 
-use crate::ir::{Block, Builder, Function, FunctionId, Label, Memory, Op, Primitive, Program, Statement, Value};
-
 use crate::exec::tests::harness::Words;
+use crate::ir::{Block, Builder, Function, FunctionId, Label, Memory, Op, Primitive, Program, Statement, Value};
 
 struct Lane<'a> {
     program: &'a Program,

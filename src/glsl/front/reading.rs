@@ -8,7 +8,7 @@ use super::scan;
 use crate::glsl::Stage;
 
 /// Stands for `gl_FragColor` where ES 3.00 has none.
-pub const MIXED_FRAG_COLOR: &str = "fragreel_FragColor";
+const MIXED_FRAG_COLOR: &str = "fragreel_FragColor";
 
 const DESKTOP_VERSIONS: [u32; 13] = [110, 120, 130, 140, 150, 330, 400, 410, 420, 430, 440, 450, 460];
 

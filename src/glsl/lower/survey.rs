@@ -7,7 +7,7 @@ use super::module::{Id, Instruction, Module};
 use super::{Result, nans, unsupported};
 
 #[derive(Clone, Copy, Default)]
-pub struct Usage {
+struct Usage {
     stores: u32,
     calls: u32,
     /// A constant that is stored whole before anything else can mention the variable.
