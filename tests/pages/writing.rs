@@ -69,7 +69,8 @@ fn arabic_joins_and_devanagari_makes_conjuncts() {
 
 #[test]
 fn small_capitals_are_seven_tenths_of_the_size() {
-    assert_eq!(logged(&flat(&widths("Hh", &["small-caps # Arial"])), ""), (1479 + 1479 * 1434 / 2048_u32).to_string());
+    // An H is 1479 wide, and 1036 at 1434 pixels.
+    assert_eq!(logged(&flat(&widths("Hh", &["small-caps # Arial"])), ""), "2515");
 }
 
 /// Its letters are bars a quarter of an em wide. `I` grows to three quarters from weight 400 to 900, and `ff` joins into

@@ -134,15 +134,20 @@ impl Font {
             ("x-large", 24.0),
             ("xx-large", 32.0),
         ];
-        // The parser is for SVG, which has neither `rem` nor capitals.
+        // The parser is for SVG, which has no `rem`, no capitals, and only weights in hundreds.
         let lower = shorthand.to_ascii_lowercase().replacen("rem ", "em ", 1).replacen("/normal", "", 1);
+        let mut words = lower.split_whitespace().skip_while(|word| word.starts_with(char::is_alphabetic));
+        let number = words.next().and_then(|word| Some((word, word.parse().ok()?)));
+        let number = number.filter(|(_, weight)| (1.0..=1000.0_f32).contains(weight));
+        let lower = number.map_or(lower.clone(), |(word, _)| lower.replacen(word, "400", 1));
         let FontShorthand { font_style, font_variant, font_weight, font_size, font_family, .. } =
             FontShorthand::from_str(&lower).ok()?;
         let named = NAMED_SIZES.into_iter().find(|(name, _)| *name == font_size).map(|(_, pixels)| pixels);
         let pixels = named.or_else(|| pixels_of(font_size.parse().ok()?, MEDIUM))?;
         let weight = match font_weight {
             Some("bold" | "bolder") => 700,
-            weight => weight.and_then(|weight| weight.parse().ok()).unwrap_or(400),
+            Some("lighter") => 100,
+            _ => number.map_or(400, |(_, weight)| weight as u16),
         };
         let families = svgtypes::parse_font_families(&shorthand[shorthand.len() - font_family.len()..]).ok()?;
         self.request = Rc::new(Request { families, weight, is_italic: font_style.is_some() });
