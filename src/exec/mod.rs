@@ -29,7 +29,8 @@ use tape::{InputRow, Layout, Summary, Tape};
 pub const LANES: usize = 64;
 
 /// The instructions that a pixel may take: a second or two of an endless loop, and far above what real shaders need.
-const BUDGET: i64 = 1 << 29;
+/// The unit tests spend it on every engine, under emulation too, so they have less.
+const BUDGET: i64 = if cfg!(test) { 1 << 24 } else { 1 << 29 };
 
 /// One word for each lane.
 #[repr(C, align(64))]

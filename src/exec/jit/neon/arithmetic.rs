@@ -158,16 +158,14 @@ fn or_second(r: &mut Registers<'_, Neon>, primitive: Primitive, to: Piece, a: Pi
     r.define(to, result);
 }
 
-/// Arm saturates, and gives 0 for NaN, where the primitive gives `i32::MIN`.
+/// Arm saturates, and gives 0 for NaN, where the primitive gives `i32::MIN`. So that replaces what does not fit.
 fn truncate(r: &mut Registers<'_, Neon>, to: Piece, from: Piece) {
-    const LIMIT: f32 = 2_147_483_648.0;
-    let (from, [fits, result, lowest]) = (r.in_register(from), [(); 3].map(|()| r.temporary(false)));
+    let (from, [lowest, result]) = (r.in_register(from), [(); 2].map(|()| r.temporary(false)));
     let asm = &mut r.target.asm;
-    asm.fill(fits, LIMIT.to_bits());
-    asm.binary(Binary::Facgt, fits, fits, from);
-    asm.unary(Unary::Fcvtzs, result, from);
-    asm.fill(lowest, SIGN);
-    asm.binary(Binary::Bif, result, lowest, fits);
+    asm.fill(lowest, (i32::MIN as f32).to_bits());
+    asm.binary(Binary::Facgt, result, lowest, from);
+    asm.binary(Binary::Bsl, result, from, lowest);
+    asm.unary(Unary::Fcvtzs, result, result);
     r.define(to, result);
 }
 

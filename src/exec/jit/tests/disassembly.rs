@@ -1,9 +1,7 @@
 //! Both encoders against LLVM's disassembler, on any machine.
 
-use std::io::{Seek, Write};
-use std::process::Command;
-
-use super::{PRIMITIVES, applied, program_of, tape_of};
+use super::tools::{disassemble, listing};
+use super::{PRIMITIVES, applied, program_of};
 use crate::exec::jit::Isa;
 use crate::exec::jit::neon::encode::{self as a64, Access, Binary, Condition, Reach, Shift, Unary};
 use crate::exec::jit::target::Physical;
@@ -11,28 +9,7 @@ use crate::exec::jit::x86::encode::{
     self as x86, Branch, Length, Opcode, Operand, R8, R9, R10, R11, RAX, RDI, RSI, RSP,
 };
 use crate::exec::tests::{generator::Generator, harness};
-use crate::ir::{Axis, Memory, Primitive, Program};
-
-/// An instruction a line. Bytes that are no instruction fail the test.
-fn disassemble(isa: Isa, code: &[u8]) -> Vec<String> {
-    let mut input = tempfile::tempfile().unwrap();
-    input.write_all(code.iter().map(|byte| format!("{byte} ")).collect::<String>().as_bytes()).unwrap();
-    input.rewind().unwrap();
-    let options: &[&str] =
-        if isa == Isa::Neon { &["--triple=aarch64"] } else { &["--triple=x86_64", "--output-asm-variant=1"] };
-    let output =
-        Command::new("llvm-mc").arg("--disassemble").args(options).stdin(input).output().expect("llvm-mc is installed");
-    assert!(output.status.success() && output.stderr.is_empty(), "{:.300}", String::from_utf8_lossy(&output.stderr));
-    let comment = if isa == Isa::Neon { "//" } else { "#" };
-    let text = String::from_utf8(output.stdout).unwrap();
-    let lines =
-        text.lines().map(|line| line.split(comment).next().unwrap().split_whitespace().collect::<Vec<_>>().join(" "));
-    lines.filter(|line| !line.is_empty() && !line.starts_with('.')).collect()
-}
-
-fn listing(isa: Isa, program: &Program) -> Vec<String> {
-    disassemble(isa, &isa.translate(&tape_of(program)).unwrap().0.bytes)
-}
+use crate::ir::{Axis, Memory, Primitive};
 
 /// Writes each instruction, and gives what they should read as.
 macro_rules! written {

@@ -1,6 +1,8 @@
 //! The JIT of the machine that runs the tests, at the edges of its instructions.
 
+mod cycles;
 mod disassembly;
+mod tools;
 
 use super::Isa;
 use crate::exec::tape::{self, Layout, Tape};
