@@ -75,6 +75,7 @@ fn an_output_folder_may_have_a_dot_in_its_name() {
     assert_eq!(sandbox.list("hw1.2"), [".fragreel", "circle.gif", "sphere.gif"]);
 }
 
+/// Windows has no `cp -a`, which keeps the files' times.
 #[cfg(all(unix, feature = "page"))]
 #[test]
 fn a_copied_folder_is_judged_by_its_own_scripts() {

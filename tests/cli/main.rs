@@ -13,6 +13,7 @@ mod docs;
 mod pipeline;
 mod presets;
 // Windows's pseudo-console redraws the screen in its own codes, so what was printed cannot be read back.
+// They read a terminal's modes and send signals, and Windows has neither.
 #[cfg(unix)]
 mod preview;
 #[cfg(feature = "page")]

@@ -167,6 +167,7 @@ fn a_closed_pipe_ends_the_export_without_a_panic() {
     assert_contains(&run.stderr, "cannot write standard output");
 }
 
+/// Windows has no signals to send.
 #[cfg(unix)]
 #[test]
 fn an_interrupted_or_killed_export_leaves_the_previous_one() {
@@ -185,6 +186,7 @@ fn an_interrupted_or_killed_export_leaves_the_previous_one() {
     assert_eq!(sandbox.list(""), ["a.gif"]);
 }
 
+/// Windows has no signals to send.
 #[cfg(unix)]
 #[test]
 fn a_hang_up_is_ignored_under_nohup() {

@@ -45,6 +45,7 @@ fn an_output_that_fails_at_its_end_holds_back_the_others() {
     assert_eq!(sandbox.text("a.gif"), "old");
 }
 
+/// Windows has no `ulimit`.
 #[cfg(unix)]
 #[test]
 fn a_write_that_fails_halfway_leaves_the_previous_file() {
@@ -63,6 +64,7 @@ fn a_write_that_fails_halfway_leaves_the_previous_file() {
     assert_eq!(sandbox.list("out"), ["a.apng", "a.gif", "frame_0000.png"]);
 }
 
+/// On Windows, making a link needs a privilege.
 #[cfg(unix)]
 #[test]
 fn a_link_is_written_through() {

@@ -124,6 +124,7 @@ fn a_missing_ffmpeg_is_explained() {
     }
 }
 
+/// A shell script, which Windows cannot start as a program.
 #[cfg(unix)]
 fn with_ffmpeg_that_says(words: &str, status: u8, sandbox: &Sandbox, line: &str) -> Run {
     use std::os::unix::fs::PermissionsExt;

@@ -128,6 +128,7 @@ fn a_caller_learns_which_addresses_were_needed() {
     assert_eq!(job.open(&fragreel::Host::default()).err().unwrap().needs(), [address]);
 }
 
+/// Wine has no pseudo-terminal to answer in.
 #[cfg(unix)]
 #[test]
 fn a_terminal_is_asked_once_even_for_a_whole_class() {

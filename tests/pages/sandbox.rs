@@ -61,6 +61,7 @@ fn hidden_files_are_not_read() {
     }
 }
 
+/// On Windows, making a link needs a privilege.
 #[cfg(unix)]
 #[test]
 fn links_lead_nowhere_that_a_name_could_not() {
