@@ -132,7 +132,7 @@ impl Sink for Webp {
         }
         self.frames_seen += frames.len();
         self.last = frames.last().or(self.last.as_ref()).cloned();
-        Ok(())
+        stated_length(self.body.len()).map(drop)
     }
 
     fn written(&self) -> u64 {
@@ -146,13 +146,16 @@ impl Sink for Webp {
         }
         self.body.put(&chunk(b"XMP ", &[SOFTWARE.join(env!("CARGO_PKG_VERSION")).as_bytes()]))?;
         let header = self.header();
-        let length = u32::try_from(4 + header.len() as u64 + self.body.len())
-            .map_err(|_| Error::failed("a WebP cannot be larger than 4 GB").hint("write a video instead"))?;
+        let length = stated_length(4 + header.len() as u64 + self.body.len())?;
         let start = [b"RIFF", &length.to_le_bytes()[..], b"WEBP", &header].concat();
         self.output.put(&start)?;
         self.body.copy_to(&mut self.output).map_err(|cause| self.output.error(cause))?;
         self.output.finish()
     }
+}
+
+fn stated_length(bytes: u64) -> Result<u32> {
+    u32::try_from(bytes).map_err(|_| Error::failed("a WebP cannot be larger than 4 GB").hint("write a video instead"))
 }
 
 fn has_few_colors(image: &Image) -> bool {
