@@ -13,6 +13,7 @@ mod examples;
 mod input;
 mod libraries;
 mod mirror;
+mod notebooks;
 mod sandbox;
 mod seen;
 mod sizes;

@@ -4,6 +4,7 @@
 #[cfg(test)]
 mod mutants;
 mod notebook;
+mod respelling;
 mod stage;
 mod survey;
 mod syntax;

@@ -38,9 +38,8 @@ fn is_cut_into_cells(engine: &Runtime, rng: &mut Rng) -> bool {
     let options = Options { echo: rng.bool().then(|| rng.u32(..4)), set: set.into_iter().collect() };
     let parts = statements(text);
     let Ok(notebook) = Notebook::new(&Listing { name: "a.js", text }, &parts, &options) else { return false };
-    // Recho refuses an `export` too. tree-sitter misreads a keyword as an import's name, and `await` at a line's end.
-    let is_beyond =
-        |part: &Statement| part.is_export || part.is_malformed || text[part.span.clone()].ends_with("await");
+    // Recho refuses an `export` too, and a malformed statement is the engine's to describe.
+    let is_beyond = |part: &Statement| part.is_export || part.is_malformed;
     if !parts.iter().any(is_beyond) && syntax_error(engine, text).is_none() {
         for code in notebook.cells.iter().map(Cell::placed) {
             assert_eq!(syntax_error(engine, &code), None, "{text}\nhas the cell\n{code}");

@@ -5,6 +5,8 @@ use std::ops::Range;
 
 use tree_sitter::{Node, Parser, Point};
 
+use super::respelling::respelt;
+
 const FUNCTIONS: [&str; 6] = [
     "arrow_function",
     "function_declaration",
@@ -61,10 +63,19 @@ struct Scope<'a> {
 pub fn statements(text: &str) -> Vec<Statement<'_>> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_javascript::LANGUAGE.into()).expect("the grammar suits the parser");
-    let tree = parser.parse(text, None).expect("parsing is never cancelled");
+    let mut parse = |code: &[u8]| parser.parse(code, None).expect("parsing is never cancelled");
+    let first = parse(text.as_bytes());
+    let code = respelt(text, first.root_node());
+    let tree = if code == text.as_bytes() { first } else { parse(&code) };
     let root = tree.root_node();
     let nodes = if root.is_error() { vec![root] } else { children(root) };
-    nodes.into_iter().filter(|node| node.kind() != "hash_bang_line").map(|node| Reader::read(text, node)).collect()
+    // The tree's own rows are those of the respelt code.
+    let lines = Vec::from_iter([0].into_iter().chain(text.match_indices('\n').map(|(at, _)| at + 1)));
+    let read = |node: Node<'_>| {
+        let row = lines.partition_point(|&start| start <= node.start_byte()) - 1;
+        Statement { start: Point::new(row, node.start_byte() - lines[row]), ..Reader::read(text, node) }
+    };
+    nodes.into_iter().filter(|node| node.kind() != "hash_bang_line").map(read).collect()
 }
 
 fn children(node: Node<'_>) -> Vec<Node<'_>> {
@@ -79,8 +90,7 @@ struct Reader<'a> {
 
 impl<'a> Reader<'a> {
     fn read(text: &'a str, node: Node<'_>) -> Statement<'a> {
-        let (span, start, is_malformed) = (node.byte_range(), node.start_position(), node.has_error());
-        let statement = Statement { span, start, is_malformed, ..Statement::default() };
+        let statement = Statement { span: node.byte_range(), is_malformed: node.has_error(), ..Statement::default() };
         let mut reader = Self { text, statement, scopes: vec![Scope { is_function: true, ..Scope::default() }] };
         reader.walk(node);
         let Scope { declared, used, .. } = reader.scopes.pop().expect("the outermost stays");
