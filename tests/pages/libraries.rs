@@ -54,6 +54,23 @@ fn the_version_must_be_one_that_the_address_allows() {
 }
 
 #[test]
+fn a_malformed_package_json_is_named_unless_a_sound_copy_will_do() {
+    for (page, folder, flags) in [
+        (using("https://unpkg.com/hue@1"), "node_modules/hue/", ""),
+        (using("https://cdnjs.cloudflare.com/ajax/libs/hue/1.2.3/hue.js"), "node_modules/hue-1/", ""),
+        (module("import { hue } from 'hue'; paint(hue);"), "shelf/hue/", "-I shelf"),
+        (module("import { hue } from 'hue'; paint(hue);"), "", ""),
+    ] {
+        let sandbox = site(&page);
+        sandbox.write(&format!("{folder}package.json"), "{\n\"name\": \"hue\",\n}");
+        let error = sandbox.fails(1, &format!("render index.html {flags}")).replace('\\', "/");
+        assert_contains(&error, &format!("{folder}package.json is malformed: trailing comma at line 3"));
+        install(&sandbox, "sound/hue", "1.2.3", "lime");
+        assert_eq!(color(&sandbox, &format!("index.html {flags} -I sound")), GREEN, "{folder}");
+    }
+}
+
+#[test]
 fn a_module_is_loaded_once_however_it_is_named() {
     for (name, addon) in [
         ("hue", "hue/addons/make.js"),

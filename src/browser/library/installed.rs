@@ -1,10 +1,12 @@
-//! Packages on this machine: in a `node_modules` beside or above the page, or under `-I`.
+//! Packages on this machine: in a `node_modules` beside or above the page, or under `-I`. One whose `package.json`
+//! cannot be read comes as that error.
 
 use std::path::{Path, PathBuf};
 
 use super::package::{Manifest, Package};
-use crate::host::Files;
+use crate::Result;
 use crate::host::paths::{folder_of, is_hidden, resolved};
+use crate::host::{Files, Shown};
 
 /// `folder`, and each above it. They are named from it, so that a batch's record holds after the folder is copied.
 pub fn ancestors(folder: &Path) -> impl Iterator<Item = PathBuf> {
@@ -16,29 +18,29 @@ pub fn ancestors(folder: &Path) -> impl Iterator<Item = PathBuf> {
     std::iter::successors(Some(folder.to_owned()), above).take(count)
 }
 
-pub fn manifest_in(folder: &Path, files: &Files) -> Option<Manifest> {
+pub fn manifest_in(folder: &Path, files: &Files) -> Option<Result<Manifest>> {
     let path = folder.join("package.json");
-    Manifest::parse(&files.exists(&path).then(|| files.read(&path).ok())??)
+    (files.exists(&path) && files.admit(&path).is_ok()).then(|| Manifest::parse(&files.read(&path)?, path.shown()))
 }
 
 /// Each copy of a package that Node would find from `folder`, nearest first.
-pub fn above<'a>(folder: &Path, name: &'a str, files: &'a Files) -> impl Iterator<Item = Package> {
+pub fn above<'a>(folder: &Path, name: &'a str, files: &'a Files) -> impl Iterator<Item = Result<Package>> {
     ancestors(folder).flat_map(move |folder| on_shelf(&folder.join("node_modules"), name, files))
 }
 
 /// The nearest that is installed under another name than its own.
-pub fn aliased(folder: &Path, alias: &str, name: &str, files: &Files) -> Option<Package> {
+pub fn aliased(folder: &Path, alias: &str, name: &str, files: &Files) -> Option<Result<Package>> {
     ancestors(folder).find_map(|folder| shelved(&folder.join("node_modules"), alias.into(), name, files))
 }
 
 /// `folder` is a package, or holds packages or a `node_modules`.
-pub fn included(folder: &Path, name: &str, files: &Files) -> Vec<Package> {
+pub fn included(folder: &Path, name: &str, files: &Files) -> Vec<Result<Package>> {
     let held = [folder.to_owned(), folder.join("node_modules")].map(|shelf| on_shelf(&shelf, name, files));
     open(folder.to_owned(), name, files).into_iter().chain(held.into_iter().flatten()).collect()
 }
 
 /// Other versions may lie beside the one in `name`, as `name@1.2` or as npm's aliases such as `name-2`.
-fn on_shelf(shelf: &Path, name: &str, files: &Files) -> Vec<Package> {
+fn on_shelf(shelf: &Path, name: &str, files: &Files) -> Vec<Result<Package>> {
     let usual = shelf.join(name);
     let is_other_version = |path: &PathBuf| {
         let rest = path.file_name().and_then(|other| other.to_str()?.strip_prefix(usual.file_name()?.to_str()?));
@@ -50,16 +52,18 @@ fn on_shelf(shelf: &Path, name: &str, files: &Files) -> Vec<Package> {
 }
 
 /// pnpm and workspaces link to packages, but a link in someone else's work must not open just any folder to it.
-fn shelved(shelf: &Path, folder: PathBuf, name: &str, files: &Files) -> Option<Package> {
+fn shelved(shelf: &Path, folder: PathBuf, name: &str, files: &Files) -> Option<Result<Package>> {
     open(shelf.join(&folder), name, files).filter(|_| {
         let real = resolved(&shelf.join(folder));
         real.starts_with(resolved(&shelf.join(".."))) || real.iter().any(|part| part == "node_modules")
     })
 }
 
-fn open(folder: PathBuf, name: &str, files: &Files) -> Option<Package> {
-    let manifest = manifest_in(&folder, files).filter(|manifest| manifest.name() == name)?;
-    Some(Package { manifest, folder: Some(folder) })
+fn open(folder: PathBuf, name: &str, files: &Files) -> Option<Result<Package>> {
+    match manifest_in(&folder, files)? {
+        Ok(manifest) if manifest.name() != name => None,
+        read => Some(read.map(|manifest| Package { manifest, folder: Some(folder) })),
+    }
 }
 
 /// A file of the package in `folder`, unless it is hidden or lies elsewhere.

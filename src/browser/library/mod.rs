@@ -21,9 +21,9 @@ use self::download::{Downloads, Lack, downloadable};
 use self::package::{Manifest, Package};
 use super::shell_word;
 use super::site::{Refusal, Resource};
-use crate::Error;
 use crate::host::paths::resolved;
 use crate::host::{Files, Host, Shown};
+use crate::{Error, Result};
 
 /// Where cdnjs's files lie in npm's packages.
 const BUILD_FOLDERS: [&str; 5] = ["", "dist/", "build/", "lib/", "lib/addons/"];
@@ -35,7 +35,7 @@ pub struct Libraries {
     files: Files,
     pub downloads: Downloads,
     /// The nearest `package.json` to the page.
-    project: OnceLock<Option<Manifest>>,
+    project: OnceLock<Option<Result<Manifest>>>,
     /// One of these is preferred to a second copy, which would not know the first one's classes.
     opened: Mutex<Vec<Arc<Package>>>,
 }
@@ -53,6 +53,10 @@ impl Libraries {
     }
 
     pub fn project(&self) -> Option<&Manifest> {
+        self.nearest_manifest()?.as_ref().ok()
+    }
+
+    fn nearest_manifest(&self) -> Option<&Result<Manifest>> {
         let nearest = || installed::ancestors(&self.folder).find_map(|it| installed::manifest_in(&it, &self.files));
         self.project.get_or_init(nearest).as_ref()
     }
@@ -85,17 +89,24 @@ impl Libraries {
             if self.find(&alias, from.as_deref()).is_none() {
                 let start = from.as_ref().and_then(|package| package.folder.as_deref()).map(resolved);
                 let start = start.as_ref().unwrap_or(&self.folder);
-                installed::aliased(start, &address.package, &alias.package, &self.files)
-                    .map(|package| self.keep(package));
+                let aliased = installed::aliased(start, &address.package, &alias.package, &self.files);
+                aliased.transpose().map_err(Refusal::Missing)?.map(|package| self.keep(package));
             }
             address = Address { path: address.path, ..alias };
         } else if let Some(manifest) = manifest.filter(|_| !is_pinned) {
             let own = (from.is_some() && manifest.name() == address.package).then(|| manifest.version());
             address.versions = own.or(manifest.dependency(&address.package)).unwrap_or_default().to_owned();
+        } else if let Some(Err(fault)) = self.nearest_manifest().filter(|_| !is_pinned)
+            && self.find(&address, None).is_none()
+        {
+            // The latest version would be downloaded, whichever the page was written for.
+            return Err(Refusal::Missing(
+                fault.clone().hint(format!("it says which {} the page needs", address.package)),
+            ));
         }
         // What is installed for a project is what its bundler takes, whatever its package.json has come to say.
         let is_projects = |_: &_| from.is_none() && !is_pinned;
-        let own = installed::above(&self.folder, &address.package, &self.files).take_while(is_projects);
+        let own = installed::above(&self.folder, &address.package, &self.files).take_while(is_projects).flatten();
         let own = Vec::from_iter(own.map(|package| package.manifest.version().to_owned()));
         if !own.is_empty() && !own.iter().any(|version| address.allows(version)) {
             address.versions = own[0].clone();
@@ -115,7 +126,7 @@ impl Libraries {
 
     /// Of a package on this machine.
     pub fn installed_versions(&self, name: &str) -> Vec<String> {
-        self.installed(name, None).map(|package| package.manifest.version().to_owned()).collect()
+        self.installed(name, None).flatten().map(|package| package.manifest.version().to_owned()).collect()
     }
 
     /// A located file. `None` if the library has no such file.
@@ -140,7 +151,7 @@ impl Libraries {
                 _ => url.set_query(None),
             }
         }
-        let bytes = self.downloads.get(&url, need).map_err(|lack| self.refusal(lack, Address::of(&url), need))?;
+        let bytes = self.downloads.get(&url, need).map_err(|lack| self.refusal(lack, Address::of(&url), None, need))?;
         Ok(bytes.map(|bytes| Resource { name: url.into(), bytes }))
     }
 
@@ -149,8 +160,10 @@ impl Libraries {
             return Ok(package);
         }
         let url = npm_url(&address.package, &address.versions, "package.json");
-        let bytes = self.downloads.get(&url, need).map_err(|lack| self.refusal(lack, Some(address.clone()), need))?;
-        let manifest = bytes.and_then(|bytes| Manifest::parse(&bytes)).filter(|it| it.name() == address.package);
+        let bytes =
+            self.downloads.get(&url, need).map_err(|lack| self.refusal(lack, Some(address.clone()), from, need))?;
+        let manifest = bytes.map(|bytes| Manifest::parse(&bytes, &url)).transpose().map_err(Refusal::Missing)?;
+        let manifest = manifest.filter(|it| it.name() == address.package);
         let unknown = || Refusal::Missing(Error::failed(format!("the page needs {}, which npm lacks", address.spec())));
         Ok(self.keep(Package { manifest: manifest.ok_or_else(unknown)?, folder: None }))
     }
@@ -161,10 +174,10 @@ impl Libraries {
             package.manifest.name() == address.package && address.allows(package.manifest.version())
         };
         let open = self.opened().iter().find(|package| fits(package)).cloned();
-        open.or_else(|| Some(self.keep(self.installed(&address.package, from).find(fits)?)))
+        open.or_else(|| Some(self.keep(self.installed(&address.package, from).flatten().find(fits)?)))
     }
 
-    fn installed(&self, name: &str, from: Option<&Package>) -> impl Iterator<Item = Package> {
+    fn installed(&self, name: &str, from: Option<&Package>) -> impl Iterator<Item = Result<Package>> {
         let starts = from.and_then(|package| package.folder.as_deref()).map(resolved).into_iter();
         let above = starts
             .chain([self.folder.clone()])
@@ -178,11 +191,16 @@ impl Libraries {
         package
     }
 
-    fn refusal(&self, lack: Lack, address: Option<Address>, need: Need) -> Refusal {
+    fn refusal(&self, lack: Lack, address: Option<Address>, from: Option<&Package>, need: Need) -> Refusal {
         let name = if let Need::Vital(name) = need { name } else { "a library" };
+        let fault = address.as_ref().and_then(|address| self.installed(&address.package, from).find_map(Result::err));
         let mut error = match lack {
-            Lack::Failed(error) => error,
-            Lack::Consent => Error::failed(format!("the page needs {name}, which is not on this machine"))
+            Lack::Failed(error) => fault.iter().map(Error::message).fold(error, Error::hint),
+            Lack::Consent => fault
+                .map_or_else(
+                    || Error::failed(format!("the page needs {name}, which is not on this machine")),
+                    |fault| fault.hint(format!("the page needs {name}")),
+                )
                 .hint("pass --download to fetch it once, into the cache"),
         };
         let Some(address) = address else {

@@ -37,7 +37,7 @@ fn is_understood(rng: &mut Rng) -> bool {
     assert!(names_package(npm_url(&address.package, &address.versions, &address.path)), "{url}");
     address.allows("1.9.4");
 
-    let Some(manifest) = Manifest::parse(manifest.as_bytes()) else { return true };
+    let Ok(manifest) = Manifest::parse(manifest.as_bytes(), "package.json") else { return true };
     address.allows(manifest.version());
     _ = (manifest.dependency("a"), manifest.alias("b").map(|alias| Address::parse(alias, Serving::Modules)));
     let package = Package { manifest, folder: None };

@@ -1,5 +1,6 @@
 //! An npm package's `package.json`: where its entries are, and what it depends on.
 
+use std::fmt::Display;
 use std::path::PathBuf;
 
 use serde::de::{IgnoredAny, MapAccess, Visitor};
@@ -8,12 +9,14 @@ use serde_json::Value;
 use url::Url;
 
 use super::address::npm_url;
+use crate::Error;
 
 /// The conditions of `exports` that a bundler for browsers meets.
 const IMPORTING: &[&str] = &["browser", "import", "module", "production", "default"];
 const REQUIRING: &[&str] = &["browser", "require", "production", "default"];
 
 #[derive(Deserialize)]
+#[serde(expecting = "an object")]
 pub struct Manifest {
     exports: Option<Target>,
     #[serde(flatten)]
@@ -43,8 +46,10 @@ impl Package {
 }
 
 impl Manifest {
-    pub fn parse(bytes: &[u8]) -> Option<Self> {
-        serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0).ok()
+    /// `file` is what an error calls it.
+    pub fn parse(bytes: &[u8], file: impl Display) -> crate::Result<Self> {
+        serde_json::from_str(&encoding_rs::UTF_8.decode(bytes).0)
+            .map_err(|cause| Error::failed(format!("{file} is malformed: {cause}")))
     }
 
     pub fn name(&self) -> &str {
@@ -158,7 +163,7 @@ mod tests {
         let text = br#"{"main": "./old.js", "exports": {
             ".": {"node": "./n.js", "import": {"types": "./a.ts", "default": "./a.mjs"}, "require": "./a.cjs", "browser": "./b.js"},
             "./*": "./src/*", "./addons/*.js": ["./examples/*.js"], "./private": null}}"#;
-        let manifest = Manifest::parse(text).unwrap();
+        let manifest = Manifest::parse(text, "package.json").unwrap();
         let found = ["", "b.js", "addons/c/d.js"].map(|subpath| manifest.module(subpath, false));
         assert_eq!(found, ["a.mjs", "src/b.js", "examples/c/d.js"]);
         assert_eq!((manifest.module("", true), manifest.script()), ("a.cjs".into(), "old.js".into()));
