@@ -69,3 +69,32 @@ fn gradients_and_images_show_through_the_canvas() {
         assert_eq!(rgb(&still(&sandbox, "index.html --background white"), point.0, point.1), WHITE);
     }
 }
+
+#[test]
+fn styles_keep_to_their_side_of_a_shadow_root() {
+    let page = "<!DOCTYPE html><style>canvas { width: 30px } #sized { width: 50px }</style>
+        <div id=host><canvas id=slotted></canvas><canvas id=unslotted slot=none></canvas></div><div id=sized></div>";
+    let script = "const shadow = host.attachShadow({ mode: 'open' }), other = sized.attachShadow({ mode: 'closed' });
+        shadow.innerHTML = `<style>:host { width: 70px } :host(#host) > canvas { height: 9px !important }
+            canvas { height: 5px } ::slotted(canvas) { height: 7px }</style><canvas id=c width=20></canvas><slot></slot>`;
+        const sheet = new CSSStyleSheet(), inner = shadow.getElementById('c');
+        sheet.replaceSync(':host { width: 1px; height: 3px }');
+        other.adoptedStyleSheets = [sheet];
+        console.log([c, inner, slotted, unslotted, host, sized].map((it) => it.clientWidth).join());
+        console.log([c, inner, slotted, sized].map((it) => it.clientHeight).join());
+        console.log([host.children.length, document.querySelectorAll('canvas').length, inner.getRootNode().host.id].join());
+        paint('red');";
+    assert_eq!(logged(&format!("{page}{}", flat(script)), "--canvas #c"), "30,20,30,0,70,50|30,9,7,3|2,3,host");
+}
+
+#[test]
+fn a_canvas_and_its_button_are_found_in_a_shadow_root() {
+    let page = "<body bgcolor=blue><style>canvas { background: red }</style><my-art></my-art><script>
+        customElements.define('my-art', class extends HTMLElement { connectedCallback() {
+            const shadow = this.attachShadow({ mode: 'closed' });
+            shadow.innerHTML = '<canvas width=8 height=8></canvas><button>Start</button>';
+            shadow.lastChild.onclick = () => shadow.firstChild.getContext('2d').fillRect(0, 0, 4, 4);
+        } });</script>";
+    let image = picture(page, "");
+    assert_eq!([rgb(&image, 1, 1), rgb(&image, 6, 6)], [BLACK, BLUE]);
+}

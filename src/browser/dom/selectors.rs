@@ -74,7 +74,9 @@ fn pseudo(input: &mut Parser) -> Parsed {
         Token::Function(name) => input.parse_nested_block(|input| {
             let name = format!("{colon}{}", name.to_ascii_lowercase());
             Ok(match name.as_str() {
-                "not" | "is" | "where" | "has" => json!({ "kind": "pseudo", "name": name, "list": list(input)? }),
+                "not" | "is" | "where" | "has" | "host" | ":slotted" => {
+                    json!({ "kind": "pseudo", "name": name, "list": list(input)? })
+                }
                 _ if name.starts_with("nth-") => json!({ "kind": "pseudo", "name": name, "nth": parse_nth(input)? }),
                 _ => {
                     while input.next().is_ok() {}

@@ -2,7 +2,7 @@
 
 import { load, plan } from '../../script/js/native.js';
 import { remembered, styleOf } from './css.js';
-import { attribute, parentElement, quirky, root } from './tree.js';
+import { attribute, quirky, root, shownParent, slotOf } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -28,8 +28,9 @@ export const isPositioned = (node) => !/^(static)?$/.test(styleOf(node, 'positio
 /** The element that another's percentages and offsets refer to; `null` for the window. @param {TreeNode} node */
 export function containerOf(node) {
   const position = styleOf(node, 'position');
-  let parent = position === 'fixed' ? null : parentElement(node);
-  while (parent && position === 'absolute' && !isPositioned(parent)) parent = parentElement(parent);
+  let parent = position === 'fixed' ? null : shownParent(node);
+  while (parent && (position === 'absolute' ? !isPositioned(parent) : styleOf(parent, 'display') === 'contents'))
+    parent = shownParent(parent);
   return parent;
 }
 
@@ -70,7 +71,7 @@ export const flexAxis = (node) =>
 
 /** @param {TreeNode} node @param {number} axis */
 function isStretched(node, axis) {
-  const parent = parentElement(node);
+  const parent = shownParent(node);
   if (flexAxis(parent) !== 1 - axis || isOutOfFlow(node) || styleOf(node, `margin-${AXES[axis].start}`) === 'auto')
     return false;
   return /^(stretch|normal|)$/.test(styleOf(node, 'align-self') || styleOf(parent, 'align-items'));
@@ -108,7 +109,8 @@ export const contentBox = remembered((node) => {
 
 /** @type {(node: TreeNode) => boolean} */
 export const isShown = remembered((node) => {
-  const parent = parentElement(node);
+  const parent = shownParent(node);
+  if (node.parent?.shadow && !slotOf(node)) return false;
   return node.isInPage && styleOf(node, 'display') !== 'none' && (!parent || isShown(parent));
 });
 

@@ -14,7 +14,7 @@ interface SimpleSelector {
   operator?: string;
   value?: string;
   anyCase?: boolean;
-  /** What `:not()`, `:is()`, `:where()` or `:has()` holds. */
+  /** What `:not()`, `:is()`, `:where()`, `:has()`, `:host()` or `::slotted()` holds. */
   list?: Selector[];
   nth?: [step: number, offset: number];
 }

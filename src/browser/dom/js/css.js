@@ -2,7 +2,7 @@
 
 import { load, native, plan } from '../../script/js/native.js';
 import { cached, classesOf, matches, wordsOf } from './selectors.js';
-import { attribute, find, parentElement, root, textOf, version } from './tree.js';
+import { attribute, find, root, scopeOf, shownParent, slotOf, textOf, version } from './tree.js';
 import { componentsOf, longhands, splitAt } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -28,8 +28,8 @@ const readSheet = cached((reference) => {
 
 /** @type {WeakMap<TreeNode, Sheet>} */
 const sheets = new WeakMap();
-/** Sheets that a script has given to the document. @type {Sheet[]} */
-export const adoptedSheets = [];
+/** Sheets that a script has given to the document or to a shadow root. @type {WeakMap<TreeNode, Sheet[]>} */
+export const adoptedSheets = new WeakMap();
 
 /** @param {TreeNode} node */
 export const hasSheet = (node) =>
@@ -116,21 +116,24 @@ class Index {
   }
 }
 
-let indexed = { index: new Index(), version: 0 };
+/** @type {WeakMap<TreeNode, {index: Index, version: number}>} */
+const indexes = new WeakMap();
 
-function currentIndex() {
-  if (indexed.version !== version.sheets) {
-    indexed = { index: new Index(), version: version.sheets };
-    const isOn = (/** @type {TreeNode} */ node) =>
-      hasSheet(node) && attribute(node, 'disabled') === null && matchesMedia(attribute(node, 'media') ?? '');
-    for (const sheet of [...find(root, isOn).map(sheetOf), ...adoptedSheets]) indexed.index.addSheet(sheet);
-  }
-  return indexed.index;
+/** @param {TreeNode} scope the document or a shadow root */
+function indexOf(scope) {
+  const known = indexes.get(scope);
+  if (known?.version === version.sheets) return known.index;
+  const index = new Index();
+  indexes.set(scope, { index, version: version.sheets });
+  const isOn = (/** @type {TreeNode} */ node) =>
+    hasSheet(node) && attribute(node, 'disabled') === null && matchesMedia(attribute(node, 'media') ?? '');
+  for (const sheet of [...find(scope, isOn).map(sheetOf), ...(adoptedSheets.get(scope) ?? [])]) index.addSheet(sheet);
+  return index;
 }
 
 /** What the page's `@font-face` rules say. */
 export const fontFaces = () =>
-  currentIndex().fontFaces.map(({ declarations, url }) => {
+  indexOf(root).fontFaces.map(({ declarations, url }) => {
     const read = (/** @type {string} */ name) => declarations.findLast(([own]) => own === name)?.[1] ?? '';
     const family = componentsOf(read('font-family'))
       .map(({ kind, name, text }) => (kind === 'string' ? name : text))
@@ -181,8 +184,8 @@ function defaultsOf(node) {
     attribute(node, 'align'),
   ];
   return Object.entries({
-    display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : 'block',
     direction: attribute(node, 'dir')?.toLowerCase(),
+    display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : name === 'slot' ? 'contents' : 'block',
     margin: name === 'body' && '8px',
     'text-align': name === 'center' ? 'center' : align,
     // Old pages write colours without the `#`.
@@ -208,16 +211,32 @@ function substituted(value, lookUp, depth = 0) {
   return write(componentsOf(value));
 }
 
-/** @type {(node: TreeNode) => Style} */
-const cascade = remembered((node) => {
-  const { entries } = currentIndex();
+/** The rules of a node's own scope that match it, weakest first. @param {TreeNode} node @param {TreeNode} [slotted] */
+function rulesFor(node, slotted) {
+  const { entries } = indexOf(scopeOf(node));
   const keys = new Set(
     ['', node.name, attribute(node, 'id') ?? '', ...classesOf(node)].map((key) => key.toLowerCase()),
   );
-  const matching = [...keys]
+  return [...keys]
     .flatMap((key) => entries.get(key) ?? [])
-    .filter(({ selector }) => matches(node, [selector]));
-  matching.sort((a, b) => a.specificity - b.specificity || a.order - b.order);
+    .filter(({ selector }) => matches(node, [selector], slotted))
+    .sort((a, b) => a.specificity - b.specificity || a.order - b.order);
+}
+
+/** Those by which shadow roots reach out to an element. Any rule of its own scope wins over them. @param {TreeNode} node */
+function shadowRulesFor(node) {
+  const slot = slotOf(node);
+  const endsIn = (/** @type {string} */ pseudo) => (/** @type {Entry} */ entry) =>
+    entry.selector.at(-1)?.tests.some(({ kind, name }) => kind === 'pseudo' && name === pseudo);
+  return [
+    ...(node.shadow ? rulesFor(node.shadow).filter(endsIn('host')) : []),
+    ...(slot ? rulesFor(slot, node).filter(endsIn(':slotted')) : []),
+  ];
+}
+
+/** @type {(node: TreeNode) => Style} */
+const cascade = remembered((node) => {
+  const matching = [...shadowRulesFor(node), ...rulesFor(node)];
   const own = (/** @type {Declaration[]} */ declarations) => ({ declarations, url: plan.url });
   const blocks = [own(defaultsOf(node)), ...matching, own(parseBlock(attribute(node, 'style') ?? ''))];
   const inOrder = blocks.flatMap(({ declarations, url }) =>
@@ -227,7 +246,7 @@ const cascade = remembered((node) => {
   const variables = new Map(
     inOrder.filter(({ name }) => name.startsWith('--')).map(({ name, value }) => [name, value]),
   );
-  const lookUp = (/** @type {string} */ name) => variables.get(name) ?? styleOf(parentElement(node), name);
+  const lookUp = (/** @type {string} */ name) => variables.get(name) ?? styleOf(shownParent(node), name);
   /** @type {Style} */
   const style = new Map();
   for (const { name, value: written, url } of inOrder) {
@@ -244,7 +263,7 @@ const INHERITED = /^(--|font|(color|cursor|direction|image-rendering|line-height
 export function styleOf(node, name) {
   if (!node) return '';
   const value = cascade(node).get(name)?.[0] ?? (INHERITED.test(name) ? 'inherit' : '');
-  return value === 'inherit' ? styleOf(parentElement(node), name) : /^(initial|unset)$/.test(value) ? '' : value;
+  return value === 'inherit' ? styleOf(shownParent(node), name) : /^(initial|unset)$/.test(value) ? '' : value;
 }
 
 /** An element's background images, topmost first, with their addresses as the page would write them. @param {TreeNode} node */

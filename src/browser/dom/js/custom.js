@@ -1,10 +1,10 @@
-// Custom elements and shadow roots. A shadow root's nodes are kept as its host's children, so styles are not scoped.
+// Custom elements and shadow roots.
 
 import { guarded } from '../../script/js/clock.js';
-import { defineValue, expose } from '../../script/js/native.js';
+import { defineValue, expose, load } from '../../script/js/native.js';
 import { HTMLElement, custom } from './elements.js';
 import { DocumentFragment, nodeOf, view } from './nodes.js';
-import { attribute, find, hooks, newElement, root } from './tree.js';
+import { addShadow, attribute, findDeep, hooks, newElement, root } from './tree.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 
@@ -48,7 +48,7 @@ custom.upgrade = (node) => {
 };
 
 /** @param {TreeNode} top */
-const definedIn = (top) => [top, ...find(top, () => true)].filter((node) => definitions.has(node.name));
+const definedIn = (top) => findDeep(top, (node) => definitions.has(node.name));
 /** @param {TreeNode} node */
 const upgrade = (node) => (view(node), custom.upgrade(node));
 
@@ -84,20 +84,28 @@ class CustomElementRegistry {
 }
 
 class ShadowRoot extends DocumentFragment {
+  get host() {
+    return view(nodeOf(this).host);
+  }
   get innerHTML() {
-    return nodeOf(this).view.innerHTML;
+    return load('dom/js/serialise.js').innerHtml(nodeOf(this));
   }
   set innerHTML(html) {
-    nodeOf(this).view.innerHTML = html;
+    load('dom/js/serialise.js').setInnerHtml(nodeOf(this), html === null ? '' : String(html));
+  }
+  get adoptedStyleSheets() {
+    return load('dom/js/sheets.js').adopted(nodeOf(this));
+  }
+  set adoptedStyleSheets(sheets) {
+    load('dom/js/sheets.js').adopt(nodeOf(this), sheets);
   }
 }
 
-/** @param {TreeNode} node */
-export function attachShadow(node, { mode = 'open' } = {}) {
-  const host = node.view;
-  const shadow = Object.assign(new ShadowRoot(node), { host, mode, adoptedStyleSheets: [] });
-  node.view = host;
-  if (mode === 'open') defineValue(host, 'shadowRoot', shadow, false);
+/** @param {TreeNode} host */
+export function attachShadow(host, { mode = 'open' } = {}) {
+  if (host.shadow) throw new DOMException('the element already has a shadow root', 'NotSupportedError');
+  const shadow = Object.assign(new ShadowRoot(addShadow(host)), { mode });
+  if (mode === 'open') defineValue(host.view, 'shadowRoot', shadow, false);
   return shadow;
 }
 

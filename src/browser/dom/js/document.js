@@ -64,10 +64,10 @@ export class Document extends Node {
     return load('dom/js/sheets.js').styleSheets;
   }
   get adoptedStyleSheets() {
-    return load('dom/js/sheets.js').adopted();
+    return load('dom/js/sheets.js').adopted(nodeOf(this));
   }
   set adoptedStyleSheets(sheets) {
-    load('dom/js/sheets.js').adopt(sheets);
+    load('dom/js/sheets.js').adopt(nodeOf(this), sheets);
   }
   get implementation() {
     return load('dom/js/parsers.js').implementation;

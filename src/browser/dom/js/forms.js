@@ -18,7 +18,9 @@ const enclosing = (node, tag) => tree.lineageOf(node.parent).findLast((above) =>
 /** @param {TreeNode} label */
 function controlOf(label) {
   const id = attribute(label, 'for');
-  return id === null ? find(label, isControl, 1)[0] : tree.byName(id);
+  if (id === null) return find(label, isControl, 1)[0];
+  const scope = tree.scopeOf(label);
+  return scope === root ? tree.byName(id) : find(scope, (node) => attribute(node, 'id') === id, 1)[0];
 }
 
 /** What has been typed, ticked or chosen, in place of what the attributes say. @type {WeakMap<TreeNode, {value?: string, isOn?: boolean}>} */
@@ -36,7 +38,7 @@ class Control extends HTMLElement {
   get labels() {
     return fixed(
       new NodeList(),
-      find(root, (node) => node.name === 'label' && controlOf(node) === nodeOf(this)).map(view),
+      find(tree.scopeOf(nodeOf(this)), (node) => node.name === 'label' && controlOf(node) === nodeOf(this)).map(view),
     );
   }
   get validity() {

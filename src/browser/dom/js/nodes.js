@@ -54,7 +54,7 @@ export class Node extends EventTarget {
   }
 
   [above]() {
-    return this.#node === tree.root ? window : view(this.#node.parent);
+    return this.#node === tree.root ? window : view(this.#node.parent ?? this.#node.host);
   }
 
   get nodeName() {
@@ -114,8 +114,10 @@ export class Node extends EventTarget {
   hasChildNodes() {
     return this.#node.first !== null;
   }
-  getRootNode() {
-    return view(tree.lineageOf(this.#node)[0]);
+  /** @param {{composed?: boolean}} [options] @returns {any} */
+  getRootNode(options) {
+    const [top] = tree.lineageOf(this.#node);
+    return top.host && options?.composed ? view(top.host).getRootNode(options) : view(top);
   }
   /** @param {unknown} other */
   contains(other) {
@@ -204,7 +206,7 @@ function childOf(parent, child) {
 
 /** @param {TreeNode} parent @param {TreeNode} node @param {TreeNode | null} next */
 export function checkedInsert(parent, node, next) {
-  if (node.type === Type.document || parent.type === Type.text || tree.contains(node, parent)) {
+  if (node.type === Type.document || parent.type === Type.text || tree.contains(node, parent, true)) {
     throw new DOMException('the node cannot be put there', 'HierarchyRequestError');
   }
   tree.insert(parent, node, next);

@@ -81,7 +81,7 @@ const sizeObserver = (entryFor) =>
     };
     /** Only what is above an element can have changed its size by much. */
     #hear = (/** @type {Change} */ { target, added }) => {
-      for (const node of this.#told.keys()) if (contains(added ?? target, node)) this.#look();
+      for (const node of this.#told.keys()) if (contains(added ?? target, node, true)) this.#look();
     };
 
     #tell() {

@@ -16,7 +16,7 @@ import {
   paddedBox,
 } from './boxes.js';
 import { remembered, styleOf } from './css.js';
-import { Type, childrenOf, isElement, parentElement, textOf } from './tree.js';
+import { Type, isElement, shownChildren, shownParent, textOf } from './tree.js';
 import { componentsOf, evaluate, splitAt } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -43,7 +43,7 @@ function extentOf(node, shrinks) {
   const inner = () =>
     Math.max(
       0,
-      ...childrenOf(node)
+      ...shownChildren(node)
         .filter(isInFlow)
         .map((child) => extentOf(child, true)[0]),
     );
@@ -79,7 +79,7 @@ function lines(parent) {
         Math.max(0, room - x) * shareBefore(styleOf(parent, 'text-align'));
     [line, x, y, tallest] = [[], 0, y + tallest, 0];
   };
-  for (const node of childrenOf(parent).filter(takesRoom)) {
+  for (const node of shownChildren(parent).filter(takesRoom)) {
     const [width, height] = isInFlow(node) ? extentOf(node, isInline(node)) : [0, 0];
     if (node.name === 'br') tallest ||= LINE_HEIGHT;
     if (node.name === 'br' || !isInline(node) || x + width > room) endLine();
@@ -102,7 +102,7 @@ function items(parent, room) {
   const isGrid = flexAxis(parent) < 0;
   const main = isGrid ? 1 : flexAxis(parent);
   const gap = lengthOf(parent, 'gap', 0) || 0;
-  const all = childrenOf(parent).filter(takesRoom);
+  const all = shownChildren(parent).filter(takesRoom);
   const cellOf = (/** @type {TreeNode} */ node) =>
     (isGrid && isElement(node) && (styleOf(node, 'grid-area') || styleOf(node, 'grid-row'))) || node;
   /** @type {Map<unknown, number>} */
@@ -159,7 +159,7 @@ function translation(node, axis, length) {
 
 /** The top left corner of what is inside an element's border. @type {(node: TreeNode) => number[]} */
 export const cornerOf = remembered((node) => {
-  const [parent, container] = [parentElement(node), containerOf(node)];
+  const [parent, container] = [shownParent(node), containerOf(node)];
   return AXES.map(({ start, end }, axis) => {
     const inFlow = () => (parent ? contentCornerOf(parent)[axis] + (flowOf(parent).places.get(node)?.[axis] ?? 0) : 0);
     const room = isPositioned(node) ? (container ? paddedBox(container) : plan.window)[axis] : NaN;

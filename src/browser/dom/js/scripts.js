@@ -6,7 +6,18 @@ import { HTMLElement, defineElements } from './elements.js';
 import { fire } from './events.js';
 import { build, parseFragment, started } from './markup.js';
 import { nodeOf, view } from './nodes.js';
-import { attribute, attributeSet, contentOf, find, hooks, insert, root, sectionOf, setText, textOf } from './tree.js';
+import {
+  attribute,
+  attributeSet,
+  contentOf,
+  findDeep,
+  hooks,
+  insert,
+  root,
+  sectionOf,
+  setText,
+  textOf,
+} from './tree.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 
@@ -76,7 +87,7 @@ const hasFile = (node) =>
 const announceLater = (node) => schedule(() => view(node)[announce]?.());
 
 hooks.inserted = (top) => {
-  for (const node of [top, ...find(top, () => true)]) {
+  for (const node of findDeep(top, () => true)) {
     if (node.name === 'script') start(node);
     else if (hasFile(node)) announceLater(node);
   }
@@ -112,7 +123,7 @@ export function load(beforeScript, loaded) {
     for (const script of deferred) soon(() => run(script));
     soon(() => {
       fire(view(root), 'DOMContentLoaded', { bubbles: true });
-      find(root, hasFile).forEach(announceLater);
+      findDeep(root, hasFile).forEach(announceLater);
       schedule(() => {
         reach('complete');
         fire(window, 'load');

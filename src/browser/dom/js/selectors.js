@@ -48,7 +48,7 @@ function rankOf(node, pseudo, direction) {
   return rank;
 }
 
-/** @param {TreeNode} node @param {SimpleSelector} test @param {TreeNode} scope */
+/** @param {TreeNode} node @param {SimpleSelector} test @param {TreeNode} scope @returns {boolean} */
 function matchesPseudo(node, { name, list, nth }, scope) {
   if (list && name === 'has') {
     const candidates = (/** @type {Selector} */ selector) =>
@@ -57,6 +57,9 @@ function matchesPseudo(node, { name, list, nth }, scope) {
       (each) => find(candidates(each), (other) => matchesFrom(other, each, each.length - 1, node, true), 1)[0],
     );
   }
+  // To a shadow root's selectors, the root itself stands for its host, and `scope` is what may be in a slot.
+  if (name === 'host') return node.host !== null && (!list || matches(node.host, list));
+  if (name === ':slotted') return node.name === 'slot' && isElement(scope) && matches(scope, list ?? []);
   if (list) return matches(node, list, scope) !== (name === 'not');
   if (/-(child|of-type)$/.test(name)) {
     const rank = rankOf(node, name, name.includes('last') ? 'next' : 'previous');
@@ -114,7 +117,7 @@ function matchesFrom(node, selector, last, scope, isRelative = false) {
   if (last === 0 && !isRelative) return true;
   const climbs = combinator === ' ' || combinator === '>';
   const step = (/** @type {TreeNode} */ from) =>
-    climbs ? parentElement(from) : elementFrom(from.previous, 'previous');
+    climbs ? (from.parent?.host ? from.parent : parentElement(from)) : elementFrom(from.previous, 'previous');
   for (let other = step(node); other; other = step(other)) {
     if (matchesFrom(other, selector, last - 1, scope, isRelative)) return true;
     if (combinator === '>' || combinator === '+') break;

@@ -12,6 +12,7 @@ import { blockText, styleObject } from './style.js';
 import { find, root, version } from './tree.js';
 
 /** @typedef {import('./css.js').Sheet} Sheet */
+/** @typedef {import('./tree.js').TreeNode} TreeNode */
 
 function changed() {
   version.sheets++;
@@ -155,21 +156,27 @@ class CSSStyleSheet extends RuleHolder {
   }
 }
 
-/** @param {import('./tree.js').TreeNode} node */
+/** @param {TreeNode} node */
 const sheetView = (node) => viewOf(sheetOf(node), () => Object.assign(new CSSStyleSheet(), { ownerNode: view(node) }));
 
 export const styleSheets = live(new StyleSheetList(), () => find(root, hasSheet).map(sheetView));
 
-/** @type {object[]} */
-const adoptedViews = [];
+/** @param {TreeNode} scope @returns {object[]} */
+const adoptedViews = (scope) => partOf(scope, 'adopted', () => []);
 
-export const adopted = () =>
-  new Proxy(adoptedViews, { set: (list, key, value) => (Reflect.set(list, key, value), adopt([...list]), true) });
+/** @param {TreeNode} scope a document or a shadow root */
+export const adopted = (scope) =>
+  new Proxy(adoptedViews(scope), {
+    set: (list, key, value) => (Reflect.set(list, key, value), adopt(scope, [...list]), true),
+  });
 
-/** @param {object[]} sheets */
-export function adopt(sheets) {
-  adoptedViews.splice(0, Infinity, ...sheets);
-  adoptedSheets.splice(0, Infinity, ...adoptedViews.flatMap((sheet) => insides.get(sheet) ?? []));
+/** @param {TreeNode} scope @param {object[]} sheets */
+export function adopt(scope, sheets) {
+  adoptedViews(scope).splice(0, Infinity, ...sheets);
+  adoptedSheets.set(
+    scope,
+    adoptedViews(scope).flatMap((sheet) => insides.get(sheet) ?? []),
+  );
   changed();
 }
 

@@ -6,7 +6,7 @@ import { contextOf } from './canvas.js';
 import { imagesOf, remembered, styleOf } from './css.js';
 import { view } from './nodes.js';
 import { matches, parseSelectors } from './selectors.js';
-import { attribute, find, isElement, lineageOf, root, sectionOf, version } from './tree.js';
+import { attribute, findDeep, root, sectionOf, shownLineage, version } from './tree.js';
 import { componentsOf } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -15,7 +15,7 @@ import { componentsOf } from './values.js';
 const SMALLEST_LAYER = 1 / 4;
 const [TOUCHED, DRAWN] = [1, 2];
 
-const allCanvases = remembered((top) => find(top, (node) => node.name === 'canvas'));
+const allCanvases = remembered((top) => findDeep(top, (node) => node.name === 'canvas'));
 /** @param {TreeNode} canvas */
 const activityOf = (canvas) => (contextOf(canvas) ? native.activity(contextOf(canvas)) : 0);
 /** @param {TreeNode} canvas */
@@ -31,8 +31,7 @@ function candidates() {
     parseSelectors(plan.canvas) ?? native.wrongOption(`--canvas ${plan.canvas} is neither a CSS selector nor a number`);
   return all.filter(
     (canvas) =>
-      attribute(canvas, 'id') === plan.canvas ||
-      lineageOf(canvas).some((node) => isElement(node) && matches(node, selectors)),
+      attribute(canvas, 'id') === plan.canvas || shownLineage(canvas).some((node) => matches(node, selectors)),
   );
 }
 
@@ -49,7 +48,7 @@ function placeOn(canvas, main) {
 
 /** Compared in turn, these give the order of painting: each `z-index` above it, then whether it is positioned. @param {TreeNode} canvas */
 function depthOf(canvas) {
-  const positioned = lineageOf(canvas).filter((node) => isElement(node) && isPositioned(node));
+  const positioned = shownLineage(canvas).filter(isPositioned);
   const levels = positioned.map((node) => parseInt(styleOf(node, 'z-index'))).filter((level) => !Number.isNaN(level));
   return levels.length > 0 ? levels : [positioned.length > 0 ? 0 : -0.5];
 }
@@ -110,7 +109,7 @@ let background;
 
 /** @param {TreeNode} main */
 function backgroundBehind(main) {
-  const layers = lineageOf(stackOf(main)[0]).filter(isElement);
+  const layers = shownLineage(stackOf(main)[0]);
   // The body's background fills the window if the root has none, even behind what lies outside it.
   const [body, [html]] = [sectionOf(root, 'body'), layers];
   const filling = colorOf(html)[3] > 0 || imagesOf(html).length > 0 ? html : body;

@@ -41,6 +41,8 @@ export class TreeNode {
     /** @type {TreeNode | null} */ this.last = null;
     /** @type {TreeNode | null} */ this.next = null;
     /** @type {TreeNode | null} */ this.previous = null;
+    /** An element's shadow root, which is a fragment. @type {TreeNode | null} */ this.shadow = null;
+    /** A shadow root's element. @type {TreeNode | null} */ this.host = null;
     this.isInPage = false;
     /** @type {any} */ this.view = null;
   }
@@ -110,6 +112,46 @@ export function find(top, test, most = Infinity) {
   return found;
 }
 
+/** The same with `top` itself, and with what is in shadow roots. @param {TreeNode} top @param {(node: TreeNode) => unknown} test @param {TreeNode[]} found */
+export function findDeep(top, test, found = []) {
+  for (let /** @type {TreeNode | null} */ node = top; node; node = following(node, top)) {
+    if (node.type === Type.element && test(node)) found.push(node);
+    if (node.shadow) findDeep(node.shadow, test, found);
+  }
+  return found;
+}
+
+/** The shadow root that a node is in, or else the page's document. @param {TreeNode} node */
+export function scopeOf(node) {
+  while (node.parent) node = node.parent;
+  return node.host ? node : root;
+}
+
+/** The slot in which a child of a shadow root's host is shown. @param {TreeNode} node */
+export function slotOf(node) {
+  const name = attribute(node, 'slot') ?? '';
+  const fits = (/** @type {TreeNode} */ slot) => slot.name === 'slot' && (attribute(slot, 'name') ?? '') === name;
+  return node.parent?.shadow ? find(node.parent.shadow, fits, 1).at(0) : undefined;
+}
+
+/** The element that a node is shown in. Shadow roots stand in for their hosts' children, which go to slots. @param {TreeNode} node */
+export const shownParent = (node) =>
+  node.parent?.shadow ? (slotOf(node) ?? node.parent) : (node.parent?.host ?? parentElement(node));
+
+/** @param {TreeNode} node */
+export function shownChildren(node) {
+  const host = node.name === 'slot' && scopeOf(node).host;
+  const assigned = host ? childrenOf(host).filter((child) => slotOf(child) === node) : [];
+  return assigned.length > 0 ? assigned : childrenOf(node.shadow ?? node);
+}
+
+/** An element and all that it is shown in, outermost first. @param {TreeNode | null} node */
+export function shownLineage(node) {
+  const lineage = [];
+  for (; node; node = shownParent(node)) lineage.push(node);
+  return lineage.reverse();
+}
+
 /** A node and all above it, outermost first. @param {TreeNode | null} node */
 export function lineageOf(node) {
   const lineage = [];
@@ -118,8 +160,8 @@ export function lineageOf(node) {
 }
 
 /** @param {TreeNode} outer @param {TreeNode | null} inner */
-export function contains(outer, inner) {
-  while (inner && inner !== outer) inner = inner.parent;
+export function contains(outer, inner, throughShadows = false) {
+  while (inner && inner !== outer) inner = inner.parent ?? (throughShadows ? inner.host : null);
   return inner === outer;
 }
 
@@ -161,7 +203,7 @@ export function byName(name, test = () => true) {
 /** @param {TreeNode} node @param {boolean} isIn */
 function index(node, isIn) {
   for (const name of [attribute(node, 'id'), NAMED_BY_NAME.has(node.name) && attribute(node, 'name')]) {
-    if (!name) continue;
+    if (!name || scopeOf(node) !== root) continue;
     const nodes = named.get(name) ?? new Set();
     if (isIn) named.set(name, nodes.add(node));
     else if (nodes.delete(node) && nodes.size === 0) named.delete(name);
@@ -178,7 +220,16 @@ function setInPage(top, isIn) {
     node.isInPage = isIn;
     if (node.attributes) index(node, isIn);
     if (isSheet(node)) version.sheets++;
+    if (node.shadow) setInPage(node.shadow, isIn);
   }
+}
+
+/** @param {TreeNode} host */
+export function addShadow(host) {
+  const shadow = Object.assign(newFragment(), { host, isInPage: host.isInPage });
+  host.shadow = shadow;
+  changed(host, true);
+  return shadow;
 }
 
 /** The element whose markup was last read, for as long as nothing in it has changed or been viewed. */

@@ -2,6 +2,9 @@
 
 import { document } from '../../dom/js/document.js';
 import { isHeard } from '../../dom/js/events.js';
+import { view } from '../../dom/js/nodes.js';
+import { matches, parseSelectors } from '../../dom/js/selectors.js';
+import { findDeep, root } from '../../dom/js/tree.js';
 
 export const CONTROLS = 'input, select, textarea';
 const BUTTONS = 'button, input[type=button], input[type=submit], input[type=image], [role=button], [onclick]';
@@ -11,8 +14,11 @@ const STARTING = /\b(start|play|run|begin|go|launch|render|draw|generate)/i;
 /** Longer text is prose. */
 const LONGEST_LABEL = 60;
 
-/** @param {string} selector @returns {any[]} */
-const all = (selector) => [...document.querySelectorAll(selector)];
+/** In shadow roots too, which a person cannot tell from the rest. @param {string} selector perhaps not valid @returns {any[]} */
+function all(selector) {
+  const selectors = parseSelectors(selector) ?? [];
+  return findDeep(root, (node) => matches(node, selectors)).map(view);
+}
 /** @param {string | null | undefined} text */
 const tidy = (text) => (text ?? '').replace(/\s+/g, ' ').replace(/^ | ?:? ?$/g, '');
 /** @param {string} text */
@@ -50,21 +56,12 @@ function labelsOf(element) {
   return names.map(tidy).filter((name) => name && name.length <= LONGEST_LABEL);
 }
 
-/** @param {string} selector */
-function select(selector) {
-  try {
-    return document.querySelector(selector);
-  } catch {
-    return null;
-  }
-}
-
 /**
  * By a selector, or else by a label or by a part of only one, in any letter case.
  * @param {string} wanted @param {string} kinds @param {boolean} isExact for a page that may have more to come
  */
 export function find(wanted, kinds, isExact = false) {
-  const selected = select(wanted);
+  const [selected] = all(wanted);
   // A word such as `time` is the name of a tag as well.
   if (selected && (selected.matches(kinds) || !/^\w+$/.test(wanted))) return selected;
   const word = plain(wanted);

@@ -8,7 +8,12 @@
  */
 (index) => {
   const BLOCKS = ['DIV', 'P'];
-  const all = () => [...document.querySelectorAll('pre')];
+  /** Those in shadow roots count where there is no other. @param {ParentNode} top @returns {HTMLElement[]} */
+  function all(top = document) {
+    const own = [...top.querySelectorAll('pre')];
+    if (own.length > 0) return own;
+    return [...top.querySelectorAll('*')].flatMap(({ shadowRoot }) => (shadowRoot ? all(shadowRoot) : []));
+  }
   const chosen = () => all()[index];
   const style = getComputedStyle;
 
