@@ -57,10 +57,12 @@ export function canvasExtent(node) {
   return [width >= 0 ? width : 300, height >= 0 ? height : 150];
 }
 
+const REPLACED = /^(canvas|video|iframe|svg|img)$/;
+
 /** An element's own proportions, if it has any. An image is not read for them. @param {TreeNode} node @returns {Extent | null} */
 function naturalExtent(node) {
-  if (/^(canvas|video|iframe|svg)$/.test(node.name)) return canvasExtent(node);
-  return node.name === 'img' ? [node.view?.width ?? 0, node.view?.height ?? 0] : null;
+  if (!REPLACED.test(node.name)) return null;
+  return node.name === 'img' ? [node.view?.width ?? 0, node.view?.height ?? 0] : canvasExtent(node);
 }
 
 /** The axis along which a flex container lines its items up; -1 for anything else. @param {TreeNode | null} node */
@@ -77,7 +79,34 @@ function isStretched(node, axis) {
   return /^(stretch|normal|)$/.test(styleOf(node, 'align-self') || styleOf(parent, 'align-items'));
 }
 
-/** @type {(node: TreeNode) => Extent} */
+/** @param {TreeNode} node */
+export const isCell = (node) => styleOf(node, 'display') === 'table-cell';
+
+/** Whether it has a width whatever is in it. @param {TreeNode} node */
+export const isSized = (node) =>
+  REPLACED.test(node.name) ||
+  !Number.isNaN(lengthOf(node, 'width', 0)) ||
+  styleOf(node, 'aspect-ratio') !== '' ||
+  (isOutOfFlow(node) && !Number.isNaN(lengthOf(node, 'left', 0) + lengthOf(node, 'right', 0)));
+
+/** Whether, without a width, it is only as wide as its content. @param {TreeNode} node */
+export function shrinks(node) {
+  const parent = shownParent(node);
+  if (isOutOfFlow(node) || styleOf(node, 'width').endsWith('-content')) return true;
+  if (flexAxis(parent) === 0) return !['flex', 'flex-grow', 'flex-basis'].some((name) => styleOf(node, name));
+  if (flexAxis(parent) === 1) return !isStretched(node, 0);
+  if (styleOf(parent, 'display').endsWith('grid'))
+    return !/^(stretch|normal|)$/.test(styleOf(node, 'justify-self') || styleOf(parent, 'justify-items'));
+  return /^(inline-|table$)/.test(styleOf(node, 'display')) || /left|right/.test(styleOf(node, 'float'));
+}
+
+/** Whether content decides its width: its own, its column's, or that of what it is in. @type {(node: TreeNode) => boolean} */
+export const isFitted = remembered((node) => {
+  const parent = shownParent(node);
+  return isCell(node) || (!isSized(node) && (shrinks(node) || (parent !== null && isFitted(parent))));
+});
+
+/** A width that content decides is here the most that there is room for. @type {(node: TreeNode) => Extent} */
 export const contentBox = remembered((node) => {
   const room = roomFor(node);
   const natural = naturalExtent(node);
@@ -114,11 +143,13 @@ export const isShown = remembered((node) => {
   return node.isInPage && styleOf(node, 'display') !== 'none' && (!parent || isShown(parent));
 });
 
-/** With its padding, and a height even where the content decides it. @type {(node: TreeNode) => Extent} */
+/** With its padding, and as its content makes it. @type {(node: TreeNode) => Extent} */
 export const paddedBox = remembered((node) => {
-  const [width, given] = contentBox(node);
+  const [most, given] = contentBox(node);
+  // What seems empty may be filled by something that is not measured here.
+  const width = (isFitted(node) && load('dom/js/flow.js').contentWidth(node)) || most;
   const least = () => lengthOf(node, 'min-height', roomFor(node)[1]) || 0;
-  const height = Number.isNaN(given) ? Math.max(least(), load('dom/js/places.js').contentHeight(node)) : given;
+  const height = Number.isNaN(given) ? Math.max(least(), load('dom/js/flow.js').contentHeight(node)) : given;
   return [width + edges(node, 'padding', 0), height + edges(node, 'padding', 1)];
 });
 

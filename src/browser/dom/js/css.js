@@ -172,6 +172,30 @@ const INLINE = new Set(
   ),
 );
 
+const DISPLAYS = new Map(
+  Object.entries({ slot: 'contents', table: 'table', tr: 'table-row', td: 'table-cell', th: 'table-cell' }),
+);
+
+/** Most elements have none of these. @param {TreeNode} node */
+function tableDefaultsOf(node) {
+  if (!/^t(able|d|h)$/.test(node.name)) return {};
+  const length = (/** @type {string} */ name) => attribute(node, name)?.replace(/^[\d.]+$/, '$&px');
+  const align = attribute(node, 'align');
+  return node.name === 'table'
+    ? {
+        width: length('width'),
+        'border-spacing': length('cellspacing') ?? '2px',
+        margin: align === 'center' && '0 auto',
+        'text-align': 'start',
+      }
+    : {
+        width: length('width'),
+        padding: '1px',
+        'vertical-align': attribute(node, 'valign') ?? 'middle',
+        'text-align': align ?? (node.name === 'th' && 'center'),
+      };
+}
+
 /** What a browser's own sheet and the old attributes say. @param {TreeNode} node @returns {Declaration[]} */
 function defaultsOf(node) {
   const { name } = node;
@@ -185,12 +209,13 @@ function defaultsOf(node) {
   ];
   return Object.entries({
     direction: attribute(node, 'dir')?.toLowerCase(),
-    display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : name === 'slot' ? 'contents' : 'block',
+    display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : (DISPLAYS.get(name) ?? 'block'),
     margin: name === 'body' && '8px',
     'text-align': name === 'center' ? 'center' : align,
     // Old pages write colours without the `#`.
     'background-color': color && color.replace(/^[\da-f]{6}$/i, '#$&'),
     'background-image': image && `url(${JSON.stringify(image)})`,
+    ...tableDefaultsOf(node),
   }).flatMap(([property, value]) => (value ? [/** @type {Declaration} */ ([property, value, false])] : []));
 }
 
@@ -257,7 +282,8 @@ const cascade = remembered((node) => {
   return style;
 });
 
-const INHERITED = /^(--|font|(color|cursor|direction|image-rendering|line-height|text-align|visibility|white-space)$)/;
+const INHERITED =
+  /^(--|font|(border-(collapse|spacing)|color|cursor|direction|image-rendering|line-height|text-align|visibility|white-space)$)/;
 
 /** The empty string where nothing sets it. @param {TreeNode | null} node @param {string} name @returns {string} */
 export function styleOf(node, name) {

@@ -2,7 +2,7 @@
 
 import { expose, native, nothing } from '../../script/js/native.js';
 import { hyphenated } from './attributes.js';
-import { clientBox, contentBox, isShown } from './boxes.js';
+import { edges, isShown, paddedBox } from './boxes.js';
 import { parseBlock, styleOf } from './css.js';
 import { nodeOf } from './nodes.js';
 import { cached } from './selectors.js';
@@ -146,8 +146,7 @@ const INITIAL = {
 /** @param {TreeNode} node @param {string} name */
 function computed(node, name) {
   const axis = ['width', 'height'].indexOf(name);
-  if (axis >= 0 && isShown(node))
-    return `${Number.isNaN(contentBox(node)[axis]) ? clientBox(node)[axis] : contentBox(node)[axis]}px`;
+  if (axis >= 0 && isShown(node)) return `${paddedBox(node)[axis] - edges(node, 'padding', axis)}px`;
   const value = styleOf(node, name) || (INITIAL[name] ?? (/^(margin|padding|border-.*width)/.test(name) ? '0px' : ''));
   const color = name.endsWith('color') && native.parseColor(value);
   if (!color) return value;
