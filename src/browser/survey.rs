@@ -160,7 +160,7 @@ impl<'a> Run<'a, '_> {
             let picture = kept.map_or_else(|| context.picture(), |layer| Ok(layer.picture.clone()))?;
             layers.push(Layer { ordinal, placement, picture });
         }
-        let place = |layer: &Layer| (layer.ordinal, layer.placement);
+        let place = |layer: &Layer| (layer.ordinal, layer.placement.clone());
         let is_new = is_drawn || !layers.iter().map(place).eq(self.scene.0.iter().map(place));
         self.scene = Scene(layers);
         Ok(is_new)

@@ -98,3 +98,109 @@ fn a_canvas_and_its_button_are_found_in_a_shadow_root() {
     let image = picture(page, "");
     assert_eq!([rgb(&image, 1, 1), rgb(&image, 6, 6)], [BLACK, BLUE]);
 }
+
+/// A canvas `a` that is blue with a lime left half, and a canvas `b` with a red square of 10x10 in its corner.
+fn styled(style: &str, body: &str) -> String {
+    let body = body.replace('A', "<canvas id=a width=80 height=40></canvas>");
+    let body = body.replace('B', "<canvas id=b width=40 height=40></canvas>");
+    format!(
+        "<!DOCTYPE html><style>{style}</style><body>{body}<script>
+        const fill = (canvas, fillStyle, ...box) => canvas && Object.assign(canvas.getContext('2d'), {{ fillStyle }}).fillRect(...box);
+        fill(a, 'blue', 0, 0, 80, 40); fill(a, 'lime', 0, 0, 40, 40); fill(window.b, 'red', 0, 0, 10, 10);</script>"
+    )
+}
+
+const STACKED: &str = "canvas { position: absolute; left: 8px; top: 8px }";
+
+/// The left and top of the red square.
+fn red_corner(image: &RgbaImage) -> Option<(u32, u32)> {
+    image.enumerate_pixels().find(|(.., pixel)| pixel.0[..3] == RED).map(|(x, y, _)| (x, y))
+}
+
+#[test]
+fn a_transformed_canvas_is_exported_as_it_is_seen() {
+    for (style, size, lime, blue) in [
+        ("#a { transform: scaleX(-1) }", (80, 40), (40, 0), (39, 39)),
+        ("div { -webkit-transform: rotateY(180deg) }", (80, 40), (40, 0), (39, 39)),
+        ("#a { rotate: 0.25turn }", (40, 80), (0, 39), (39, 40)),
+        ("#a { transform: translate(-50%, 3em) scale(2); image-rendering: pixelated }", (160, 80), (79, 0), (80, 79)),
+        ("#a { scale: 50% }", (80, 40), (39, 0), (40, 39)),
+        ("#a { transform: scale(0); animation: grow 1s forwards }", (80, 40), (39, 0), (40, 39)),
+    ] {
+        let image = picture(&styled(style, "<div>A</div>"), "");
+        let colors = [lime, blue].map(|(x, y)| rgb(&image, x, y));
+        assert_eq!((image.dimensions(), colors), (size, [GREEN, BLUE]), "{style}");
+    }
+    let image = picture(&styled("#a { rotate: 45deg; background: black } body { background: red }", "A"), "");
+    assert_eq!((image.dimensions(), rgb(&image, 0, 0), rgb(&image, 30, 30)), ((85, 85), RED, GREEN));
+}
+
+#[test]
+fn a_transformed_canvas_lies_over_another_where_it_is_seen() {
+    for (style, corner) in [
+        ("#b { transform: scale(-1, 1) }", Some((30, 0))),
+        ("#b { transform: rotate(180deg) translateX(-20px) }", Some((50, 30))),
+        ("#b { scale: -1 1; transform-origin: right }", Some((70, 0))),
+        ("#b { scale: -1 1; transform-origin: left }", None),
+        ("#a { scale: -1 1 } #b { z-index: 1 }", Some((0, 0))),
+        ("#b { width: 20px; transform: translateX(5px) scale(2); transform-origin: 0 0 }", Some((5, 0))),
+    ] {
+        assert_eq!(red_corner(&picture(&styled(&format!("{STACKED} {style}"), "AB"), "")), corner, "{style}");
+    }
+}
+
+#[test]
+fn filters_opacity_and_blending_apply_to_a_canvas_and_to_what_holds_it() {
+    for (style, point, color) in [
+        ("#a { filter: invert(1) }", (60, 20), [255, 255, 0]),
+        ("#a { filter: grayscale(100%) }", (20, 20), [182; 3]),
+        ("#a { filter: blur(4px) }", (44, 20), [0, 33, 222]),
+        ("#a { filter: sparkle(1) }", (60, 20), BLUE),
+        ("div { filter: invert(1) }", (5, 5), [0, 255, 255]),
+        ("div { opacity: 0.5 } body { background: black }", (5, 5), [128, 0, 0]),
+        ("#a { opacity: 0.5; background: red } body { background: black }", (60, 20), [0, 0, 128]),
+        ("#b { mix-blend-mode: screen }", (5, 5), [255, 255, 0]),
+        ("#b { mix-blend-mode: multiply }", (5, 5), BLACK),
+        ("#a { mix-blend-mode: difference } body { background: white }", (60, 20), [255, 255, 0]),
+        ("#a { mix-blend-mode: difference } body { background: white } div { isolation: isolate }", (60, 20), BLUE),
+    ] {
+        let page = styled(&format!("{STACKED} #a, #b {{ left: 0; top: 0 }} {style}"), "<div>AB</div>");
+        assert_near(rgb(&picture(&page, ""), point.0, point.1), color, 3);
+    }
+}
+
+#[test]
+fn a_background_that_a_script_changes_is_followed() {
+    let page = flat("g.fillRect(0, 0, 1, 1); setTimeout(() => document.body.style.background = 'red', 500);");
+    assert_eq!(["--start 0.4", "--start 0.6"].map(|flags| rgb(&picture(&page, flags), 8, 8)), [WHITE, RED]);
+}
+
+#[test]
+fn floats_tables_and_boxes_that_fit_their_content_put_canvases_where_a_browser_does() {
+    let held = "div, td { position: relative } canvas { position: absolute }";
+    let over = "#b { position: absolute; top: 0; right: 0 } div { position: relative }";
+    for (style, body, corner) in [
+        (&*format!("{held} div {{ float: left; width: 80px }}"), "<div>A</div><div>B</div>", None),
+        (held, "<table><tr><td width=80>A<td width=80>B</table>", None),
+        ("#a { float: right } #b { position: absolute; left: 8px; top: 8px }", "AB", None),
+        ("#a { float: right } #b { position: absolute; right: 8px; top: 8px }", "AB", Some((40, 0))),
+        ("#b { position: absolute; left: 130px; top: 20px }", "<table><tr><td width=100><td>A</table>B", Some((15, 9))),
+        (
+            "#b { position: absolute; left: 110px; top: 8px }",
+            "<div style='float: left; width: 100px; height: 9px'></div>AB",
+            Some((2, 0)),
+        ),
+        (
+            &format!("{over} div {{ display: inline-block }} body {{ text-align: center }}"),
+            "<div>AB</div>",
+            Some((40, 0)),
+        ),
+        (&format!("{over} body {{ display: flex; justify-content: center }}"), "<div>AB</div>", Some((40, 0))),
+        (over, "<table align=center><tr><td>text<td><div>AB</div></table>", Some((40, 0))),
+        (&format!("{over} div {{ float: left }} #b {{ width: 100%; height: 40px }}"), "<div>AB</div>", Some((0, 0))),
+        ("#b { margin-left: -44px }", "A\nB", Some((40, 0))),
+    ] {
+        let image = picture(&styled(style, body), "");
+        assert_eq!((image.dimensions(), red_corner(&image)), ((80, 40), corner), "{style} {body}");
+    }
+}

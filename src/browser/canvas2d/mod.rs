@@ -3,6 +3,7 @@
 mod blur;
 mod color;
 mod dividing;
+pub mod effects;
 mod filter;
 mod fonts;
 mod images;

@@ -153,7 +153,7 @@ impl Style {
             "fillStyle" => self.fill = brush()?,
             "strokeStyle" => self.stroke = brush()?,
             "globalAlpha" => self.alpha = number(|alpha| (0.0..=1.0).contains(&alpha))?,
-            "globalCompositeOperation" => self.blend = named(call, BLEND_MODES)?,
+            "globalCompositeOperation" => self.blend = named(call, OPERATORS).or_else(|| named(call, BLEND_MODES))?,
             "lineWidth" => self.line.width = number(|width| width > 0.0)?,
             "miterLimit" => self.line.miter_limit = number(|limit| limit > 0.0)?,
             "lineDashOffset" => self.dash_offset = number(|_| true)?,
@@ -227,7 +227,7 @@ fn named<T: Copy>(call: &Call, choices: &[(&str, T)]) -> Option<T> {
     choices.iter().find(|(known, _)| *known == name).map(|(_, value)| *value)
 }
 
-const BLEND_MODES: &[(&str, BlendMode)] = &[
+const OPERATORS: &[(&str, BlendMode)] = &[
     ("source-over", BlendMode::SourceOver),
     ("source-in", BlendMode::SourceIn),
     ("source-out", BlendMode::SourceOut),
@@ -239,6 +239,9 @@ const BLEND_MODES: &[(&str, BlendMode)] = &[
     ("lighter", BlendMode::Plus),
     ("copy", BlendMode::Source),
     ("xor", BlendMode::Xor),
+];
+
+pub const BLEND_MODES: &[(&str, BlendMode)] = &[
     ("multiply", BlendMode::Multiply),
     ("screen", BlendMode::Screen),
     ("overlay", BlendMode::Overlay),

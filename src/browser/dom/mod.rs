@@ -12,7 +12,7 @@ use super::script::{Part, Reply, modules};
 pub const PART: Part = Part {
     modules: modules!("dom":
         "attributes.js" "audio.js" "backdrop.js" "boxes.js" "canvas.js" "console.js" "css.js" "custom.js" "document.js"
-        "element.js" "elements.js" "event-kinds.js" "events.js" "files.js" "flow.js" "forms.js"
+        "effects.js" "element.js" "elements.js" "event-kinds.js" "events.js" "files.js" "flow.js" "forms.js"
         "geometry.js" "globals.js" "image-element.js" "images.js" "intl.js" "lists.js" "markup.js" "media-queries.js" "messages.js" "network.js" "nodes.js"
         "observers.js" "parsers.js" "places.js" "ranges.js" "scripts.js" "selectors.js" "serialise.js" "sheets.js" "stage.js"
         "streams.js" "style.js" "surroundings.js" "tables.js" "tags.js" "tree.js" "urls.js" "values.js" "window.js"

@@ -6,9 +6,9 @@ import { contextOf } from './canvas.js';
 import { imagesOf, styleOf } from './css.js';
 import { ImageBitmap } from './images.js';
 import { nodeOf, view } from './nodes.js';
-import { contentCornerOf, cornerOf } from './places.js';
+import { cornerOf } from './places.js';
 import { elementFrom, newElement, root } from './tree.js';
-import { componentsOf, evaluate, splitAt } from './values.js';
+import { componentsOf, evaluate, positionOf, splitAt } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 
@@ -19,17 +19,6 @@ const newContext = ([width, height]) => Object.assign(view(newElement('canvas'))
 const TURNS_IN = { deg: 1 / 360, grad: 1 / 400, rad: 1 / (2 * Math.PI), turn: 1, '%': 1 / 100, '': 0 };
 /** @param {Component | undefined} angle */
 const turnsOf = (angle) => (angle?.kind === 'number' ? angle.value * TURNS_IN[angle.name] : 0);
-/** @type {Record<string, number>} */
-const SHARES = { left: 0, top: 0, center: 0.5, right: 1, bottom: 1 };
-
-/** @param {Component[]} words such as `right 20%` @param {number[]} room what 100% is on each axis */
-function positionOf(words, room) {
-  const isSwapped = /^(top|bottom)$/.test(words[0]?.name) || /^(left|right)$/.test(words[1]?.name);
-  return room.map((length, axis) => {
-    const word = words[isSwapped ? 1 - axis : axis];
-    return word && word.kind !== 'word' ? evaluate([word], length) : length * (SHARES[word?.name] ?? 0.5);
-  });
-}
 
 /** Colours at their shares of the gradient's line, with those that give none spread evenly. @param {Component[][]} written @param {(place: Component) => number} shareOf */
 function stopsOf(written, shareOf) {
@@ -186,15 +175,16 @@ function paintImage(pen, node, index, box, seen) {
 }
 
 /**
- * The context of a canvas that holds what is behind `canvas`.
- * @param {TreeNode} canvas @param {number[]} size @param {TreeNode[]} layers whose backgrounds show, lowest first @param {TreeNode | null} filling the one whose background fills the window
+ * The context of a canvas that holds elements' backgrounds.
+ * @param {{corner: number[], size: number[]}} frame the part of the page that shows @param {TreeNode[]} layers lowest first
+ * @param {TreeNode | null} filling the one whose background fills the window @param {string} paper the colour under them
  */
-export function paintBackdrop(canvas, size, layers, filling) {
-  const pen = newContext(size);
-  const seen = [contentCornerOf(canvas).map(Math.round), size];
-  pen.fillStyle = 'white';
-  pen.fillRect(0, 0, ...size);
+export function paintBackdrop(frame, layers, filling, paper) {
+  const seen = [frame.corner.map(Math.round), frame.size.map((length) => Math.max(1, Math.round(length)))];
+  const pen = newContext(seen[1]);
   pen.translate(-seen[0][0], -seen[0][1]);
+  pen.fillStyle = paper;
+  pen.fillRect(...seen.flat());
   for (const node of layers) {
     const color = native.parseColor(styleOf(node, 'background-color')) ?? [0, 0, 0, 0];
     pen.fillStyle = `rgba(${color.with(3, color[3] / 255)})`;

@@ -25,12 +25,19 @@ export const isOutOfFlow = (node) => /absolute|fixed/.test(styleOf(node, 'positi
 /** @param {TreeNode} node */
 export const isPositioned = (node) => !/^(static)?$/.test(styleOf(node, 'position'));
 
+const TRANSFORMS = ['translate', 'rotate', 'scale', 'transform'];
+/** Those of the properties that transform it that are set, in the order of their product. @param {TreeNode} node */
+export const transformsOf = (node) => TRANSFORMS.filter((name) => !/^(none)?$/.test(styleOf(node, name)));
+
 /** The element that another's percentages and offsets refer to; `null` for the window. @param {TreeNode} node */
 export function containerOf(node) {
   const position = styleOf(node, 'position');
-  let parent = position === 'fixed' ? null : shownParent(node);
-  while (parent && (position === 'absolute' ? !isPositioned(parent) : styleOf(parent, 'display') === 'contents'))
-    parent = shownParent(parent);
+  const holds = (/** @type {TreeNode} */ above) =>
+    isOutOfFlow(node)
+      ? (position === 'absolute' && isPositioned(above)) || transformsOf(above).length > 0
+      : styleOf(above, 'display') !== 'contents';
+  let parent = shownParent(node);
+  while (parent && !holds(parent)) parent = shownParent(parent);
   return parent;
 }
 

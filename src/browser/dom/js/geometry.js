@@ -1,7 +1,7 @@
 // Points, rectangles and matrices.
 
 import { expose } from '../../script/js/native.js';
-import { componentsOf, splitAt } from './values.js';
+import { componentsOf, evaluate, splitAt } from './values.js';
 
 export class DOMRectReadOnly {
   constructor(x = 0, y = 0, width = 0, height = 0) {
@@ -61,7 +61,7 @@ const RADIANS = Math.PI / 180;
 /** The identity, but for some numbers. @param {Record<number, number>} changes @returns {number[]} */
 const identityWith = (changes) => Object.assign([...IDENTITY], changes);
 /** @param {number[]} left @param {number[]} right */
-const product = (left, right) =>
+export const product = (left, right) =>
   right.map((_, at) => {
     const [row, column] = [at & 3, at & ~3];
     return (
@@ -147,21 +147,39 @@ function fromList(given) {
     : identityWith(Object.fromEntries(Object.values(FLAT).map((at, index) => [at, given[index]])));
 }
 
-/** @param {string} text a CSS transform */
+/** @type {Record<string, number>} */
+const UNITS = { deg: 1, grad: 0.9, rad: 1 / RADIANS, turn: 360, '%': 1 / 100 };
+
+/** `null` if it is not a function of `transform`. @param {Component} written @param {number[]} size what 100% is on each axis */
+function factorOf({ name, inside }, size) {
+  const [, kind, axis = ''] = /^(matrix|translate|scale|rotate|skew|perspective)(x|y|z|3d)?$/.exec(name) ?? [];
+  const args = splitAt(inside ?? [], ',').map((terms, at) =>
+    kind !== 'translate' && terms[0]?.name in UNITS
+      ? terms[0].value * UNITS[terms[0].name]
+      : evaluate(terms, size[axis === 'y' ? 1 : at]),
+  );
+  if (!kind || !args.every(Number.isFinite)) return null;
+  if (kind === 'matrix') return args.length === (axis ? 16 : 6) ? fromList(args) : null;
+  if (kind === 'perspective') return identityWith({ 11: -1 / Math.max(1, args[0]) });
+  if (kind === 'skew') {
+    const [x, y = 0] = axis === 'y' ? [0, args[0]] : args;
+    return identityWith({ 1: Math.tan(y * RADIANS), 4: Math.tan(x * RADIANS) });
+  }
+  if (axis.length !== 1) return FACTORS[name === 'rotate3d' ? 'rotateAxisAngle' : kind](...args);
+  return FACTORS[kind](...[...'xyz'].map((each) => (each === axis ? args[0] : Number(kind === 'scale'))));
+}
+
+/** `null` if it is not a CSS transform. @param {string} text @param {number[]} size what 100% is on each axis */
+export function parseTransform(text, size = []) {
+  const factors = componentsOf(text.trim() === 'none' ? '' : text).map((each) => factorOf(each, size));
+  return factors.every((factor) => factor !== null) ? factors.reduce(product, [...IDENTITY]) : null;
+}
+
+/** @param {string} text */
 function parsed(text) {
-  /** @type {Record<string, number>} */
-  const DEGREES_IN = { rad: 1 / RADIANS, turn: 360 };
-  const factors = componentsOf(text.trim() === 'none' ? '' : text).map(({ name, inside }) => {
-    const args = splitAt(inside ?? [], ',').map(([number]) => number?.value * (DEGREES_IN[number?.name] ?? 1));
-    const [, kind, axis = ''] = /^(matrix|translate|scale|rotate|skew)(x|y|z|3d)?$/.exec(name) ?? [];
-    if (!kind || args.some(Number.isNaN)) throw new DOMException(`'${text}' is not a transform`, 'SyntaxError');
-    if (kind === 'matrix') return fromList(args);
-    if (kind === 'skew')
-      return product(FACTORS.skewX(axis === 'y' ? 0 : args[0]), FACTORS.skewY(axis === 'y' ? args[0] : args[1]));
-    if (axis.length !== 1) return FACTORS[name === 'rotate3d' ? 'rotateAxisAngle' : kind](...args);
-    return FACTORS[kind](...[...'xyz'].map((each) => (each === axis ? args[0] : Number(kind === 'scale'))));
-  });
-  return factors.reduce(product, [...IDENTITY]);
+  const numbers = parseTransform(text);
+  if (!numbers) throw new DOMException(`'${text}' is not a transform`, 'SyntaxError');
+  return numbers;
 }
 
 /** @type {WeakMap<object, number[]>} */

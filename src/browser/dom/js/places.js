@@ -1,27 +1,42 @@
 // Where an element lies in the page, well enough to lay canvases over each other and over backgrounds.
 
-import { plan } from '../../script/js/native.js';
-import { AXES, containerOf, edge, edges, isOutOfFlow, isPositioned, lengthOf, paddedBox } from './boxes.js';
+import { load, plan } from '../../script/js/native.js';
+import {
+  AXES,
+  containerOf,
+  edge,
+  edges,
+  isOutOfFlow,
+  isPositioned,
+  lengthOf,
+  paddedBox,
+  transformsOf,
+} from './boxes.js';
 import { remembered, styleOf } from './css.js';
 import { extentOf, flowOf, hasAutoMargins } from './flow.js';
-import { shownParent } from './tree.js';
-import { componentsOf, evaluate, splitAt } from './values.js';
+import { shownLineage, shownParent } from './tree.js';
+import { componentsOf, positionOf } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
+/** Six numbers, as in CSS's `matrix()`. @typedef {number[]} Affine */
 
-/** How far `transform` moves an element. @param {TreeNode} node @param {number} axis @param {number} length its own */
-function translation(node, axis, length) {
-  let sum = 0;
-  for (const { name, inside = [] } of componentsOf(styleOf(node, 'transform'))) {
-    const part = /^translate(3d)?$/.test(name)
-      ? splitAt(inside, ',')[axis]
-      : name === `translate${'xy'[axis]}` && inside;
-    sum += (part && evaluate(part, length)) || 0;
-  }
-  return sum;
-}
+/** With its border. @param {TreeNode} node */
+const borderBoxOf = (node) => extentOf(node, false).map((length, axis) => length - edges(node, 'margin', axis));
 
-/** The top left corner of what is inside an element's border. @type {(node: TreeNode) => number[]} */
+/** An element's own transform, seen from straight ahead. @type {(node: TreeNode) => Affine | null} */
+const transformOf = remembered((node) => {
+  if (transformsOf(node).length === 0) return null;
+  const { parseTransform, product } = load('dom/js/geometry.js');
+  const factors = transformsOf(node).map((name) => {
+    const value = styleOf(node, name);
+    const text = name === 'transform' ? value : `${name}(${componentsOf(value).map((each) => each.text)})`;
+    return parseTransform(text, borderBoxOf(node)) ?? parseTransform('none');
+  });
+  const matrix = factors.reduce(product);
+  return [0, 1, 4, 5, 12, 13].map((at) => matrix[at]);
+});
+
+/** The top left corner of what is inside an element's border, moved but not turned or scaled. @type {(node: TreeNode) => number[]} */
 export const cornerOf = remembered((node) => {
   const [parent, container] = [shownParent(node), containerOf(node)];
   return AXES.map(({ start, end }, axis) => {
@@ -36,15 +51,28 @@ export const cornerOf = remembered((node) => {
       place =
         (container ? cornerOf(container)[axis] : 0) + (Number.isNaN(before) ? room - after - own : before + centring);
     }
-    return (
-      place +
-      edge(node, 'margin', start) +
-      edge(node, 'border', start) +
-      translation(node, axis, own - edges(node, 'margin', axis))
-    );
+    return place + edge(node, 'margin', start) + edge(node, 'border', start) + (transformOf(node)?.[4 + axis] ?? 0);
   });
 });
 
 /** @param {TreeNode} node @returns {number[]} */
-export const contentCornerOf = (node) =>
-  cornerOf(node).map((place, axis) => place + edge(node, 'padding', AXES[axis].start));
+const contentCornerOf = (node) => cornerOf(node).map((place, axis) => place + edge(node, 'padding', AXES[axis].start));
+
+/**
+ * What takes a unit square to a canvas's place in the page, after every transform of it and above it.
+ * @param {TreeNode} canvas @param {number[]} size @param {TreeNode} main which nothing may flatten @returns {Affine}
+ */
+export function shapeOf(canvas, size, main) {
+  let shape = [size[0], 0, 0, size[1], ...contentCornerOf(canvas)];
+  for (const node of shownLineage(canvas).filter(transformOf).reverse()) {
+    const [a, b, c, d] = /** @type {Affine} */ (transformOf(node));
+    if (a * d === b * c && shownLineage(main).includes(node)) continue;
+    const origin = positionOf(componentsOf(styleOf(node, 'transform-origin')), borderBoxOf(node)).map(
+      (offset, axis) => cornerOf(node)[axis] - edge(node, 'border', AXES[axis].start) + (offset || 0),
+    );
+    const turned = (/** @type {number} */ x, /** @type {number} */ y) => [a * x + c * y, b * x + d * y];
+    const corner = turned(shape[4] - origin[0], shape[5] - origin[1]).map((offset, axis) => origin[axis] + offset);
+    shape = [...turned(shape[0], shape[1]), ...turned(shape[2], shape[3]), ...corner];
+  }
+  return shape;
+}

@@ -57,6 +57,18 @@ export function evaluate(terms, whole) {
   return name === 'max' ? Math.max(...values) : Math.min(...values);
 }
 
+/** @type {Record<string, number>} */
+const SHARES = { left: 0, top: 0, center: 0.5, right: 1, bottom: 1 };
+
+/** @param {Component[]} words such as `right 20%` @param {number[]} room what 100% is on each axis */
+export function positionOf(words, room) {
+  const isSwapped = /^(top|bottom)$/.test(words[0]?.name) || /^(left|right)$/.test(words[1]?.name);
+  return room.map((length, axis) => {
+    const word = words[isSwapped ? 1 - axis : axis];
+    return word && word.kind !== 'word' ? evaluate([word], length) : length * (SHARES[word?.name] ?? 0.5);
+  });
+}
+
 const SIDES = ['top', 'right', 'bottom', 'left'];
 /** @type {Record<string, string>} */
 const BORDER_WIDTHS = { thin: '1px', medium: '3px', thick: '5px' };
@@ -91,8 +103,9 @@ function backgroundParts(words) {
   ].map(([part, value]) => [`background-${part}`, value]);
 }
 
-/** The properties that a shorthand sets, as far as sizes, places and backgrounds need. @param {string} name @param {string} value @returns {[string, string][]} */
+/** The properties that a shorthand or an old name sets, as far as sizes, places and backgrounds need. @param {string} name @param {string} value @returns {[string, string][]} */
 export function longhands(name, value) {
+  if (/^-webkit-(transform|filter)/.test(name)) return [[name.slice('-webkit-'.length), value]];
   if (!/^(margin|padding|inset|border(-width|-top|-right|-bottom|-left)?|background|place-(items|content))$/.test(name))
     return [];
   const words = componentsOf(value);

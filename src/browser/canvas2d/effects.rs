@@ -1,0 +1,28 @@
+//! CSS's `filter` and `mix-blend-mode`, which do to a whole element what a canvas's own do to a mark.
+
+use glam::Vec2;
+use tiny_skia::{BlendMode, IntRect, Pixmap, PixmapPaint, Transform};
+
+use super::style::BLEND_MODES;
+use super::{dividing, filter};
+
+/// `scale` is the layer's pixels to one of CSS's. As in a browser, a filter that does not parse does nothing.
+pub fn filtered(layer: Pixmap, css: &str, scale: Vec2) -> Option<Pixmap> {
+    filter::parse(css).unwrap_or_default().iter().try_fold(layer, |layer, filter| filter.apply(layer, scale))
+}
+
+/// `None` for `normal`, and for what is no mode.
+pub fn blend_mode(css: &str) -> Option<BlendMode> {
+    let mut modes = BLEND_MODES.iter().chain(&[("plus-lighter", BlendMode::Plus)]);
+    modes.find(|(name, _)| name.eq_ignore_ascii_case(css)).map(|(_, mode)| *mode)
+}
+
+/// The two are of one size.
+pub fn blend(target: &mut Pixmap, layer: &Pixmap, blend_mode: BlendMode) {
+    if let Some(function) = dividing::function_of(blend_mode) {
+        let whole = IntRect::from_xywh(0, 0, layer.width(), layer.height()).expect("a pixmap is never empty");
+        return dividing::lay(target, layer, whole, function, None);
+    }
+    let paint = PixmapPaint { blend_mode, ..PixmapPaint::default() };
+    target.draw_pixmap(0, 0, layer.as_ref(), &paint, Transform::identity(), None);
+}
