@@ -204,3 +204,13 @@ fn floats_tables_and_boxes_that_fit_their_content_put_canvases_where_a_browser_d
         assert_eq!((image.dimensions(), red_corner(&image)), ((80, 40), corner), "{style} {body}");
     }
 }
+
+#[test]
+fn an_illustration_takes_its_room_but_need_not_be_there() {
+    let body =
+        "<img src=https://example.test/logo.png><img src=logo.svg><img src=gone.png><img src=bar.png height=3>AB";
+    let sandbox = site(&styled("#b { position: absolute; left: 40px; top: 8px }", body));
+    RgbaImage::new(20, 2).save(sandbox.write("logo.svg", "<svg/>").path("bar.png")).unwrap();
+    assert_no_warning(&sandbox.ok("render index.html -o still.png").stderr);
+    assert_eq!(red_corner(&sandbox.image("still.png")), Some((2, 0)));
+}

@@ -57,6 +57,20 @@ pub fn load_image(call: &Call) -> Outcome {
     Ok(Rc::new(shown).into())
 }
 
+/// From its header. An illustration that cannot be had only takes no room, so nothing is said of it.
+pub fn measure_image(call: &Call) -> Outcome {
+    let measure = || {
+        let (_, file) = call.tab.site.borrow().read(&call.text(0), Purpose::Background)?.ok()?;
+        let (width, height) = dimensions_of(&file.bytes)?;
+        Some(Reply::from_iter([width, height]))
+    };
+    Ok(measure().into())
+}
+
+fn dimensions_of(file: &[u8]) -> Option<(u32, u32)> {
+    ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?.into_dimensions().ok()
+}
+
 /// Height maps come so.
 fn is_deep_png(file: &[u8]) -> bool {
     /// After the signature, and the first chunk's length, name, width and height.
@@ -66,18 +80,11 @@ fn is_deep_png(file: &[u8]) -> bool {
 
 /// The error to give for a file that a browser would have decoded.
 fn beyond_us(file: &[u8], error: &Error) -> Option<Error> {
-    let reader = ImageReader::new(Cursor::new(file)).with_guessed_format().ok()?;
-    let format = match reader.format() {
+    let format = match image::guess_format(file).ok() {
         Some(ImageFormat::Avif) => "AVIF",
         Some(ImageFormat::Ico) => "ICO",
         None if memchr::memmem::find(file, b"<svg").is_some() => "SVG",
-        _ => {
-            return reader
-                .into_dimensions()
-                .ok()
-                .and_then(|(x, y)| Size::new(x, y).checked().err())
-                .map(|_| error.clone());
-        }
+        _ => return dimensions_of(file).and_then(|(x, y)| Size::new(x, y).checked().err()).map(|_| error.clone()),
     };
     Some(lacking(format_args!("an image in the {format} format")))
 }

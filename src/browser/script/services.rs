@@ -34,6 +34,7 @@ pub const SERVICES: &[Service] = &[
     ("encodeText", |call| Ok(Reply::Bytes(call.text(0).into_bytes()))),
     ("dataUrl", data_url),
     ("loadImage", images::load_image),
+    ("measureImage", images::measure_image),
     ("imageFromBytes", images::image_from_bytes),
     ("freezeImage", images::freeze_image),
     ("imageSize", images::image_size),

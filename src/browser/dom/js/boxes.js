@@ -1,7 +1,8 @@
 // How large an element is. A box depends on its ancestors and its content, and hardly on what stands beside it.
 
-import { load, plan } from '../../script/js/native.js';
+import { load, native, plan } from '../../script/js/native.js';
 import { remembered, styleOf } from './css.js';
+import { cached } from './selectors.js';
 import { attribute, quirky, root, shownParent, slotOf } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
 
@@ -66,10 +67,21 @@ export function canvasExtent(node) {
 
 const REPLACED = /^(canvas|video|iframe|svg|img)$/;
 
-/** An element's own proportions, if it has any. An image is not read for them. @param {TreeNode} node @returns {Extent | null} */
+const measured = cached((src) => (src && native.measureImage(src)) || [0, 0]);
+
+/** One side follows the other, if only that is given. @param {TreeNode} node @returns {Extent} */
+function imageExtent(node) {
+  const [width, height] = AXES.map(({ size }) => parseInt(attribute(node, size) ?? ''));
+  if (width >= 0 && height >= 0) return [width, height];
+  const [across, down] = measured(attribute(node, 'src') ?? '');
+  const scale = [width / across, height / down, 1].find(Number.isFinite) ?? 1;
+  return [width || across * scale, height || down * scale];
+}
+
+/** An element's own proportions, if it has any. @param {TreeNode} node @returns {Extent | null} */
 function naturalExtent(node) {
   if (!REPLACED.test(node.name)) return null;
-  return node.name === 'img' ? [node.view?.width ?? 0, node.view?.height ?? 0] : canvasExtent(node);
+  return node.name === 'img' ? imageExtent(node) : canvasExtent(node);
 }
 
 /** The axis along which a flex container lines its items up; -1 for anything else. @param {TreeNode | null} node */

@@ -47,6 +47,8 @@ interface Native {
   encodeText(text: string): ArrayBuffer;
   dataUrl(type: string, bytes: ArrayBufferView): string;
   loadImage(reference: string, isBackground: boolean): Pixels | null;
+  /** Without decoding it, or a word if it cannot be had. */
+  measureImage(reference: string): [number, number] | null;
   imageFromBytes(rgba: ArrayBufferView, width: number, height: number): Pixels;
   /** The pixels as they are now, upside down if asked. */
   freezeImage(pixels: Pixels, flip: boolean): Pixels;
