@@ -15,8 +15,6 @@ use super::time::Millis;
 use super::{Viewing, Visit};
 use crate::{Error, Result};
 
-/// Far less than any timer's step, and far more than the rounding of a frame's time.
-const TOLERANCE: Millis = Millis(1e-3);
 /// Events that the page's thread may be ahead by.
 const QUEUED_EVENTS: usize = 24;
 /// A wait is worth a word after this long, and is looked at this often.
@@ -37,15 +35,9 @@ pub struct Player {
 
 impl Player {
     pub fn start(visit: &Arc<Visit>, viewing: Viewing) -> Result<(Self, Survey)> {
-        let watch = Arc::new(Watch::new(visit.setup.script_timeout.unwrap_or(Watch::DEFAULT_SECONDS)));
         let (sender, events) = crossbeam_channel::bounded(QUEUED_EVENTS);
         let (horizons, receiver) = crossbeam_channel::unbounded();
-        let shared = (visit.clone(), watch.clone());
-        std::thread::Builder::new()
-            .name("page".into())
-            .stack_size(THREAD_STACK)
-            .spawn(move || survey::run(Tab::new(shared.0, viewing, shared.1), &sender, &receiver))
-            .map_err(|cause| Error::failed(format!("cannot start a thread for the page: {cause}")))?;
+        let watch = visit.open_tab(viewing, move |tab| survey::run(tab, &sender, &receiver))?;
         let player = Self {
             visit: visit.clone(),
             watch,
@@ -64,12 +56,12 @@ impl Player {
 
     /// Whether the picture at this time is gone.
     pub fn has_passed(&self, time: Millis) -> bool {
-        self.shown.as_ref().is_some_and(|(drawn, _)| *drawn > time + TOLERANCE)
+        self.shown.as_ref().is_some_and(|(drawn, _)| *drawn > time + Millis::TOLERANCE)
     }
 
     /// What is seen at `time`. Scripts then run on for `ahead`.
     pub fn advance(&mut self, time: Millis, ahead: Millis) -> Result<Scene> {
-        let until = time + TOLERANCE;
+        let until = time + Millis::TOLERANCE;
         _ = self.horizons.send(until + ahead);
         loop {
             match self.early.take().map_or_else(|| self.receive(), Ok)? {
@@ -98,13 +90,31 @@ impl Player {
 
     fn receive(&self) -> Result<Event> {
         Ok(match self.visit.wait_for(&self.events, &self.watch)? {
-            Event::Failed(at, error) => Event::Failed(at, self.visit.site.explain(error, &self.visit.html)),
+            Event::Failed(at, error) => {
+                Event::Failed(at, self.visit.site.explain(error, self.visit.html.contains("<script")))
+            }
             event => event,
         })
     }
 }
 
 impl Visit {
+    /// Starts a run on a thread of its own, and gives what times its scripts.
+    pub(super) fn open_tab(
+        self: &Arc<Self>,
+        viewing: Viewing,
+        run: impl FnOnce(Tab) + Send + 'static,
+    ) -> Result<Arc<Watch>> {
+        let watch = Arc::new(Watch::new(self.setup.script_timeout.unwrap_or(Watch::DEFAULT_SECONDS)));
+        let (visit, shared) = (self.clone(), watch.clone());
+        std::thread::Builder::new()
+            .name("page".into())
+            .stack_size(THREAD_STACK)
+            .spawn(move || run(Tab::new(visit, viewing, shared)))
+            .map_err(|cause| Error::failed(format!("cannot start a thread for the page: {cause}")))?;
+        Ok(watch)
+    }
+
     /// The next message from the thread whose scripts `watch` times.
     pub(super) fn wait_for<T>(&self, messages: &Receiver<T>, watch: &Watch) -> Result<T> {
         loop {

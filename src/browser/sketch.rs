@@ -5,11 +5,11 @@ use std::path::Path;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
 use super::entry::is_sketch;
+use super::library::NPM;
 use super::site::Site;
 use crate::host::{Files, Shown};
 use crate::{Error, Result};
 
-const NPM: &str = "https://cdn.jsdelivr.net/npm";
 /// Where the p5.js editors put the library.
 const COPIES: [&str; 4] = ["p5.min.js", "p5.js", "libraries/p5.min.js", "libraries/p5.js"];
 /// What only one of the major versions has.

@@ -16,8 +16,6 @@ use crate::error::{Cause, printable};
 use crate::frame::Rgb8;
 use crate::{Error, Result};
 
-/// How long after its load, or its last input, a page may take to draw.
-const PATIENCE: Millis = Millis(10_000.0);
 /// A page's rhythm is read from this many pictures, if they come within `SLOWEST_RHYTHM` of the first.
 const RHYTHM_PICTURES: usize = 4;
 const SLOWEST_RHYTHM: Millis = Millis(500.0);
@@ -172,7 +170,7 @@ impl<'a> Run<'a, '_> {
         let last_input = Millis::from_seconds(inputs.chain(setup.key.iter().map(|key| key.up)).fold(0.0, f64::max));
         while self.scene.0.is_empty() {
             match self.engine.next_time()? {
-                Some(time) if time <= last_input + PATIENCE => self.step(time)?,
+                Some(time) if time <= last_input + Millis::PATIENCE => self.step(time)?,
                 _ => return self.diagnose(),
             };
         }
@@ -191,11 +189,7 @@ impl<'a> Run<'a, '_> {
             }
             next = self.engine.next_time()?;
         }
-        // The first picture is often drawn at once, off the beat.
-        let tick = match times[..] {
-            [.., a, b, c] if ((c - b) - (b - a)).0.abs() < 1e-6 => Some((c - a).seconds() / 2.0),
-            _ => None,
-        };
+        let tick = Millis::beat_of(&times).map(Millis::seconds);
         let contexts = self.scene.0.iter().map(|layer| layer.ordinal).collect();
         Ok(Survey::Draws(Sighting { appearance, contexts, start: times[0].seconds(), tick, is_still }))
     }
@@ -237,9 +231,9 @@ impl<'a> Run<'a, '_> {
                 return Err(Error::usage(format!("--canvas {wanted} is none of the page's canvases: {names}")));
             }
             _ if contexts == 0 => {
-                never(&format!("no script calls getContext on its canvas in {} s", PATIENCE.seconds()))
+                never(&format!("no script calls getContext on its canvas in {} s", Millis::PATIENCE.seconds()))
             }
-            _ => never(&format!("nothing is drawn on its canvas in {} s", PATIENCE.seconds())),
+            _ => never(&format!("nothing is drawn on its canvas in {} s", Millis::PATIENCE.seconds())),
         };
         let error = with_log(error).because(Cause::NothingDrawn);
         Err(if setup.click.is_empty() { clickable.hint_at(error) } else { error })

@@ -16,7 +16,7 @@ pub const PART: Part = Part {
     services: &[
         ("pointer", pointer),
         ("pressesButton", |call| Ok((call.tab.viewing.button == Button::Pressed).into())),
-        ("lacks", lacks),
+        ("missElement", miss_element),
     ],
 };
 
@@ -51,7 +51,7 @@ fn pointer(call: &Call) -> Outcome {
     Ok(call.tab.visit.setup.mouse.iter().flat_map(|track| track.at(call.number(0))).collect())
 }
 
-fn lacks(call: &Call) -> Outcome {
+fn miss_element(call: &Call) -> Outcome {
     let (message, visit) = (call.text(0), &call.tab.visit);
     if !visit.setup.skips_missing {
         return Err(listing(Error::usage(message), "it has", &call.texts(1)?).into());

@@ -6,7 +6,7 @@ use url::Url;
 
 /// Serves every npm package as it was published. All addresses of one file become the one here, so that a module is
 /// loaded once however it is reached.
-const NPM: &str = "https://cdn.jsdelivr.net/npm";
+pub const NPM: &str = "https://cdn.jsdelivr.net/npm";
 
 /// cdnjs's and Google's names for libraries, where npm's differ.
 const NPM_NAMES: &[(&str, &str)] = &[

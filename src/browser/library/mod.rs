@@ -13,7 +13,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
 use url::Url;
 
-pub use address::{Address, Serving};
+pub use address::{Address, NPM, Serving};
 pub use download::Need;
 
 use self::address::npm_url;

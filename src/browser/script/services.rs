@@ -9,7 +9,7 @@ use rquickjs::{Ctx, Object};
 use serde_json::json;
 
 use super::platform::{self, Service};
-use super::{Call, Fault, Members, Outcome, Reply, exceptions, images, loading, own_realm, page_realm, uncaught, urls};
+use super::{Call, Members, Outcome, Reply, exceptions, images, loading, own_realm, page_realm, uncaught, urls};
 use crate::Error;
 use crate::browser::PARTS;
 use crate::browser::canvas2d::Canvas2d;
@@ -44,7 +44,6 @@ pub const SERVICES: &[Service] = &[
     ("resize", |call| with_context(call, 0, |context| Ok(context.resize(size_at(call, 1))?.into()))),
     ("log", |call| Ok(call.tab.log(&call.text(0), call.flag(1)).into())),
     ("uncaught", |call| Ok(call.tab.throw(uncaught(call.tab, &call.value(0))).into())),
-    ("unsupported", |call| Err(Fault::unsupported(call.text(0)))),
     ("lack", exceptions::lack),
     ("noteGap", exceptions::note),
     ("wrongOption", |call| Err(Error::usage(call.text(0)).into())),

@@ -109,9 +109,9 @@ impl Site {
     }
 
     /// Adds what the user can do about a page that has failed.
-    pub fn explain(&self, error: Error, html: &str) -> Error {
-        let is_unbuilt = !html.contains("<script")
-            || ["SyntaxError", "require is"].iter().any(|sign| error.message().contains(sign));
+    pub fn explain(&self, error: Error, has_scripts: bool) -> Error {
+        let is_unbuilt =
+            !has_scripts || ["SyntaxError", "require is"].iter().any(|sign| error.message().contains(sign));
         let error = if is_unbuilt { self.hint_at_build(error) } else { error };
         let needs = self.libraries.downloads.withheld();
         match needs.first().filter(|_| !error.to_string().contains("--download")) {

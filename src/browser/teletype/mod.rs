@@ -17,7 +17,7 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use self::notebook::{Listing, Notebook};
-use self::stage::{Remote, Stretch, TOLERANCE};
+use self::stage::{Remote, Stretch};
 use self::survey::Sighting;
 use super::time::Millis;
 use super::{Mapping, Setup, Visit};
@@ -161,7 +161,7 @@ impl Teletype {
         if let Some((_, cells)) = self.given.range(key - 1..=key + 1).next() {
             return Ok(cells.clone());
         }
-        if is_resized || time + TOLERANCE < self.time {
+        if is_resized || time + Millis::TOLERANCE < self.time {
             self.remote = Remote::start(&self.visit, &self.program, self.grid)?;
         }
         self.time = time;

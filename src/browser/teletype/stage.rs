@@ -10,15 +10,12 @@ use serde_json::json;
 
 use super::Program;
 use crate::browser::limits::Watch;
-use crate::browser::script::{self, Engine, Held, THREAD_STACK};
+use crate::browser::script::{self, Engine, Held};
 use crate::browser::tab::{Tab, warn};
 use crate::browser::time::Millis;
 use crate::browser::{Viewing, Visit};
 use crate::frame::{Cells, Sheet, Size};
 use crate::{Error, Result};
-
-/// Far less than any timer's step, and far more than the rounding of a frame's time.
-pub const TOLERANCE: Millis = Millis(1e-3);
 
 /// Some text, with its CSS colour and background, and whether it is bold.
 #[derive(Deserialize, PartialEq)]
@@ -101,7 +98,7 @@ impl<'a, 'js> Stage<'a, 'js> {
 
     /// Runs on to `wanted`, and reads what is shown then.
     pub fn frame(&self, wanted: Millis) -> Result<Option<Vec<Stretch>>> {
-        while let Some(time) = Some(self.next_time(wanted)?).filter(|&time| time <= wanted + TOLERANCE) {
+        while let Some(time) = Some(self.next_time(wanted)?).filter(|&time| time <= wanted + Millis::TOLERANCE) {
             self.step(time, wanted)?;
         }
         self.ask("read")
@@ -126,12 +123,10 @@ pub struct Remote {
 
 impl Remote {
     pub(in crate::browser) fn start(visit: &Arc<Visit>, program: &Arc<Program>, grid: Size) -> Result<Self> {
-        let watch = Arc::new(Watch::new(visit.setup.script_timeout.unwrap_or(Watch::DEFAULT_SECONDS)));
         let (errands, inbox) = crossbeam_channel::unbounded::<Errand>();
-        let (shared, program) = ((visit.clone(), watch.clone()), program.clone());
-        let serve = move || {
-            let viewing = Viewing::first(&shared.0.setup);
-            let tab = Rc::new(Tab::new(shared.0, viewing, shared.1));
+        let program = program.clone();
+        let watch = visit.open_tab(Viewing::first(&visit.setup), move |tab| {
+            let tab = Rc::new(tab);
             let started = script::run(&tab, |engine| {
                 let stage = Stage::new(engine, &tab, &program, grid);
                 inbox.iter().for_each(|errand| errand(stage.as_ref().map_err(Error::clone)));
@@ -139,18 +134,16 @@ impl Remote {
             if let Err(error) = started {
                 inbox.iter().for_each(|errand| errand(Err(error.clone())));
             }
-        };
-        let thread = std::thread::Builder::new().name("text program".into()).stack_size(THREAD_STACK).spawn(serve);
-        thread.map_err(|cause| Error::failed(format!("cannot start a thread for the program: {cause}")))?;
+        })?;
         Ok(Self { visit: visit.clone(), watch, errands })
     }
 
     pub fn run<T: Send + 'static>(&self, work: impl FnOnce(&Stage) -> Result<T> + Send + 'static) -> Result<T> {
         let (sender, answer) = crossbeam_channel::bounded(1);
         // Time spent waiting for this errand is not the script's.
-        self.watch.begin(Millis::from_seconds(self.watch.progress().0));
+        self.watch.begin(self.watch.time());
         _ = self.errands.send(Box::new(move |stage| _ = sender.send(stage.and_then(work))));
-        self.visit.wait_for(&answer, &self.watch)?.map_err(|error| self.visit.site.explain(error, "<script"))
+        self.visit.wait_for(&answer, &self.watch)?.map_err(|error| self.visit.site.explain(error, true))
     }
 }
 

@@ -4,9 +4,6 @@ use super::stage::{Facts, Stage, Stretch};
 use crate::browser::time::Millis;
 use crate::{Error, Result};
 
-/// How long after its load a program may take to print.
-const PATIENCE: Millis = Millis(10_000.0);
-
 pub struct Sighting {
     pub start: Millis,
     pub first: Vec<Stretch>,
@@ -17,9 +14,9 @@ pub struct Sighting {
 
 /// Runs up to the first output, which is no earlier than `time`.
 pub fn first_output(stage: &Stage, mut time: Millis) -> Result<Sighting> {
-    while time <= PATIENCE {
+    while time <= Millis::PATIENCE {
         let first = stage.frame(time).map_err(|error| with_cause(error, stage))?;
-        let next = stage.next_time(time + PATIENCE)?;
+        let next = stage.next_time(time + Millis::PATIENCE)?;
         if let Some(first) = first {
             let fault = stage.show_problems();
             return Ok(Sighting {
@@ -33,7 +30,7 @@ pub fn first_output(stage: &Stage, mut time: Millis) -> Result<Sighting> {
         // A program that follows the clock is looked at as often as a browser would run it.
         time = if next == Millis::NEVER { next } else { Millis(next.0.min(time.0 + 1000.0 / 60.0)) };
     }
-    let never = format!("{} prints nothing in {} s", stage.tab.visit.name, PATIENCE.seconds());
+    let never = format!("{} prints nothing in {} s", stage.tab.visit.name, Millis::PATIENCE.seconds());
     Err(with_cause(Error::failed(never), stage))
 }
 
@@ -58,7 +55,7 @@ pub fn animated_pre(stage: &Stage) -> Result<Option<Animated>> {
     /// The first is often written at once, off the beat.
     const CHANGES: usize = 4;
     let mut seen: Vec<(String, Vec<Millis>)> = Vec::new();
-    while let Some(time) = Some(stage.next_time(Millis::NEVER)?).filter(|&time| time <= PATIENCE) {
+    while let Some(time) = Some(stage.next_time(Millis::NEVER)?).filter(|&time| time <= Millis::PATIENCE) {
         stage.step(time, time)?;
         if stage.ask::<Facts>("facts")?.has_canvas {
             return Ok(None);
@@ -78,9 +75,5 @@ pub fn animated_pre(stage: &Stage) -> Result<Option<Animated>> {
     let Some((index, (_, changes))) = written.max_by_key(|(_, (text, changes))| (changes.len() > 1, text.len())) else {
         return Ok(None);
     };
-    let tick = match changes[..] {
-        [.., a, b, c] if ((c - b) - (b - a)).0.abs() < 1e-6 => Some(c - b),
-        _ => None,
-    };
-    Ok(Some(Animated { index, start: changes[0], tick }))
+    Ok(Some(Animated { index, start: changes[0], tick: Millis::beat_of(changes) }))
 }

@@ -49,11 +49,11 @@ struct Refusal {
     reply: fn() -> Reply,
     /// The first draw to be refused may be why there is no picture.
     is_remembered: bool,
-    /// Without an error.
-    when_lost: bool,
+    /// Whether a lost context refuses it, without an error.
+    needs_context: bool,
 }
 
-const UNDEFINED: Refusal = Refusal { reply: || Reply::Undefined, is_remembered: false, when_lost: true };
+const UNDEFINED: Refusal = Refusal { reply: || Reply::Undefined, is_remembered: false, needs_context: true };
 
 /// A method that returns nothing.
 pub const fn command(name: &'static str, body: fn(&mut Gl, &Call) -> Outcome<()>) -> Method {
@@ -82,7 +82,7 @@ impl Method {
 
     /// It works on a lost context too.
     pub const fn when_lost(self) -> Self {
-        Self { refusal: Refusal { when_lost: false, ..self.refusal }, ..self }
+        Self { refusal: Refusal { needs_context: false, ..self.refusal }, ..self }
     }
 
     pub fn define(self, target: &Members) -> Outcome<()> {
@@ -108,7 +108,7 @@ impl Refusal {
     #[inline]
     fn guard(self, call: &Call, name: &str, body: impl FnOnce(&mut Gl) -> Outcome) -> Outcome {
         call.on_this(|gl: &mut Gl| {
-            if gl.is_lost && self.when_lost {
+            if gl.is_lost && self.needs_context {
                 return Ok((self.reply)());
             }
             let outcome = body(gl);

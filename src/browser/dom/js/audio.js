@@ -1,6 +1,6 @@
 // Web Audio, which is silent. Its graph, its clock and its parameters behave, so that pictures timed by them do.
 
-import { elapsed, schedule } from '../../script/js/clock.js';
+import { elapsed, later, schedule } from '../../script/js/clock.js';
 import { expose, native, nothing } from '../../script/js/native.js';
 import { EventTarget, fire } from './events.js';
 import { AUDIO_NODES } from './globals.js';
@@ -8,7 +8,6 @@ import { MessageChannel } from './messages.js';
 
 const SAMPLE_RATE = 44100;
 const LARGEST = 3.4028234663852886e38;
-const later = () => new Promise((resolve) => schedule(() => resolve(null)));
 
 /** @typedef {{kind: 'set' | 'linear' | 'exponential' | 'target', time: number, value: number, constant?: number}} Automation */
 

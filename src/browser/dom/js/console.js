@@ -1,6 +1,6 @@
 // What a page logs.
 
-import { expose, native, nothing, theirs } from '../../script/js/native.js';
+import { each, expose, native, nothing, theirs } from '../../script/js/native.js';
 
 /** @param {unknown} value */
 function describe(value) {
@@ -24,9 +24,6 @@ const logger =
   (/** @type {unknown[]} */ ...values) => {
     if (isWanted[kind]) isWanted[kind] = native.log(values.map(describe).join(' '), kind === 'complaint');
   };
-
-/** @param {string} names @param {unknown} value */
-export const each = (names, value) => Object.fromEntries(names.split(' ').map((name) => [name, value]));
 
 expose({
   console: {

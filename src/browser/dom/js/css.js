@@ -1,6 +1,6 @@
 // The cascade: which value a property has on an element.
 
-import { load, native, plan } from '../../script/js/native.js';
+import { absolute, load, native, plan } from '../../script/js/native.js';
 import { cached, classesOf, matches, wordsOf } from './selectors.js';
 import { attribute, find, root, scopeOf, shownParent, slotOf, textOf, version } from './tree.js';
 import { componentsOf, longhands, splitAt } from './values.js';
@@ -23,7 +23,7 @@ const resolved = (reference, base) =>
 const readSheet = cached((reference) => {
   const bytes = native.read(reference, 'style');
   const rules = bytes ? parseRules(native.decodeText(bytes, 'utf-8')) : [];
-  return { source: reference, rules, url: native.parseUrl(reference, plan.url)?.[0] ?? reference, isMissing: !bytes };
+  return { source: reference, rules, url: absolute(reference), isMissing: !bytes };
 });
 
 /** @type {WeakMap<TreeNode, Sheet>} */

@@ -1,6 +1,6 @@
 // HTML elements, and the class that each tag gets.
 
-import { expose, exposeLazily, load, native, plan } from '../../script/js/native.js';
+import { absolute, expose, exposeLazily, load } from '../../script/js/native.js';
 import { Element } from './element.js';
 import { fire } from './events.js';
 import { nodeOf, view, viewers } from './nodes.js';
@@ -10,9 +10,6 @@ import { HTML, SVG, TreeNode, Type, attribute, lineageOf, setAttribute, setText,
 
 /** A view's method for what a click does. It calls `send`, which says whether the page's listeners agree. */
 export const activate = Symbol('activate');
-
-/** @param {string} address */
-export const absolute = (address) => native.parseUrl(address, plan.url)?.[0] ?? address;
 
 /** @type {Record<string, string>} */
 const RENAMED = { className: 'class', htmlFor: 'for' };

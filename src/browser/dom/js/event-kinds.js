@@ -1,11 +1,9 @@
 // The classes of events that carry more than their type.
 
-import { expose } from '../../script/js/native.js';
+import { each, expose } from '../../script/js/native.js';
 import { Event } from './events.js';
 
-/** @param {string} names @param {unknown} value */
-const all = (names, value) => Object.fromEntries(names.split(' ').map((name) => [name, value]));
-const MODIFIERS = all('altKey ctrlKey metaKey shiftKey', false);
+const MODIFIERS = each('altKey ctrlKey metaKey shiftKey', false);
 
 /** Each one's parent, and its members with their defaults. @type {Record<string, [string, object]>} */
 const KINDS = {
@@ -13,27 +11,26 @@ const KINDS = {
   UI: ['', { view: null, detail: 0, which: 0 }],
   Focus: ['UI', { relatedTarget: null }],
   Input: ['UI', { data: null, inputType: '' }],
-  Keyboard: ['UI', { ...MODIFIERS, ...all('key code', ''), ...all('keyCode charCode location', 0), repeat: false }],
-  Touch: ['UI', { ...MODIFIERS, ...all('touches targetTouches changedTouches', []) }],
+  Keyboard: ['UI', { ...MODIFIERS, ...each('key code', ''), ...each('keyCode charCode location', 0), repeat: false }],
+  Touch: ['UI', { ...MODIFIERS, ...each('touches targetTouches changedTouches', []) }],
   Mouse: [
     'UI',
     {
       ...MODIFIERS,
-      ...all('screenX screenY clientX clientY movementX movementY button buttons', 0),
+      ...each('screenX screenY clientX clientY movementX movementY button buttons', 0),
       relatedTarget: null,
     },
   ],
   Pointer: [
     'Mouse',
-    { ...all('pointerId pressure tiltX tiltY twist', 0), width: 1, height: 1, pointerType: '', isPrimary: false },
+    { ...each('pointerId pressure tiltX tiltY twist', 0), width: 1, height: 1, pointerType: '', isPrimary: false },
   ],
-  Wheel: ['Mouse', all('deltaX deltaY deltaZ deltaMode', 0)],
+  Wheel: ['Mouse', each('deltaX deltaY deltaZ deltaMode', 0)],
   Drag: ['Mouse', { dataTransfer: null }],
   Progress: ['', { lengthComputable: false, loaded: 0, total: 0 }],
   Error: ['', { message: '', filename: '', lineno: 0, colno: 0, error: undefined }],
   Message: ['', { data: null, origin: '', source: null, ports: [] }],
   PromiseRejection: ['', { promise: null, reason: undefined }],
-  WebGLContext: ['', { statusMessage: '' }],
 };
 
 /** @type {Record<string, any>} */

@@ -13,7 +13,7 @@ const MODULES = {
     PeriodicWave webkitAudioContext ${AUDIO_NODES.map((kind) => `${kind}Node`).join(' ')}`,
   custom: 'customElements CustomElementRegistry ShadowRoot',
   'event-kinds': `CustomEvent UIEvent FocusEvent InputEvent KeyboardEvent TouchEvent MouseEvent PointerEvent WheelEvent DragEvent
-    ProgressEvent ErrorEvent MessageEvent PromiseRejectionEvent WebGLContextEvent`,
+    ProgressEvent ErrorEvent MessageEvent PromiseRejectionEvent`,
   files: 'Blob File FileList FileReader TextDecoder TextEncoder',
   forms: 'Option',
   geometry: 'DOMRectReadOnly DOMRect DOMPointReadOnly DOMPoint DOMMatrixReadOnly DOMMatrix WebKitCSSMatrix',

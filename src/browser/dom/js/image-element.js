@@ -1,6 +1,6 @@
 // Images from files.
 
-import { schedule } from '../../script/js/clock.js';
+import { later, schedule } from '../../script/js/clock.js';
 import { expose, load, native } from '../../script/js/native.js';
 import { HTMLElement, defineElements } from './elements.js';
 import { fire, isHeard } from './events.js';
@@ -86,7 +86,7 @@ class HTMLImageElement extends HTMLElement {
   }
 
   async decode() {
-    await new Promise((resolve) => schedule(() => resolve(null)));
+    await later();
     if (!this[pixels]()) throw new DOMException('the image cannot be decoded', 'EncodingError');
   }
 }

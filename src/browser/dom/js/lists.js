@@ -63,7 +63,7 @@ for (const [name, value] of /** @type {const} */ ([
 
 export class NodeList extends List {}
 
-export class HTMLCollection extends List {
+class HTMLCollection extends List {
   /** @param {string} name */
   namedItem(name) {
     return itemsOf(this).find((each) => each.getAttribute('id') === name || each.getAttribute('name') === name) ?? null;

@@ -1,7 +1,7 @@
 // Requests. Every one is answered from the page's own files, in no time.
 
-import { elapsed, schedule } from '../../script/js/clock.js';
-import { expose, load, native, plan, theirs } from '../../script/js/native.js';
+import { elapsed, later, schedule } from '../../script/js/clock.js';
+import { absolute, expose, load, native, plan, theirs } from '../../script/js/native.js';
 import { EventTarget, fire } from './events.js';
 import { Blob, binaryString, bytesOf, concatenated } from './files.js';
 import { nodeOf } from './nodes.js';
@@ -95,7 +95,7 @@ class Request extends Message {
     const reference = referenceOf(target);
     references.set(this, reference);
     /** @type {string} */
-    this.url = native.parseUrl(reference, plan.url)?.[0] ?? reference;
+    this.url = absolute(reference);
   }
 }
 
@@ -140,7 +140,7 @@ function respond(reference) {
 
 /** @param {any} target @param {{signal?: AbortSignal}} [options] */
 async function fetch(target, options) {
-  await new Promise((resolve) => schedule(() => resolve(null)));
+  await later();
   (options?.signal ?? target?.signal)?.throwIfAborted();
   const answer = respond(referenceOf(target));
   if (!answer) throw new TypeError(`Failed to fetch ${referenceOf(target)}`);

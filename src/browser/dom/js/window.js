@@ -1,7 +1,7 @@
 // The rest of the window: what pages ask about their surroundings, and what the script engine lacks.
 
-import { defineValue, expose, load, native, nothing, plan, theirs, window } from '../../script/js/native.js';
-import { each } from './console.js';
+import { defineValue, each, expose, load, native, nothing, plan, theirs, window } from '../../script/js/native.js';
+import './console.js';
 import './globals.js';
 
 const [width, height] = plan.window;

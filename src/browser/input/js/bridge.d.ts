@@ -4,5 +4,5 @@ interface Native {
   /** Whether this run is to press the page's one obvious button. */
   pressesButton(): boolean;
   /** An element that was asked for is not there, though these others are. Ends the export, unless told to go on. */
-  lacks(message: string, others: string[]): void;
+  missElement(message: string, others: string[]): void;
 }

@@ -16,7 +16,7 @@ const at = (seconds, act) => schedule(act, seconds * 1000, Rank.input);
 function withElement(option, wanted, kinds, act) {
   const element = find(wanted, kinds);
   if (element) act(element);
-  else native.lacks(`${option} ${wanted}: the page has no such element at ${elapsed() / 1000} s`, namesOf(kinds));
+  else native.missElement(`${option} ${wanted}: the page has no such element at ${elapsed() / 1000} s`, namesOf(kinds));
 }
 
 /** @param {any} control @param {string} value an option's text will do for its value */

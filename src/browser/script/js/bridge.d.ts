@@ -66,8 +66,7 @@ interface Native {
   /** Notes its use, and throws what a library may catch. */
   lack(feature: string): never;
   uncaught(error: unknown): void;
-  /** These two end the export. */
-  unsupported(feature: string): never;
+  /** Ends the export. */
   wrongOption(message: string): never;
 }
 

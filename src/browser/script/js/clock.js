@@ -34,6 +34,9 @@ export function schedule(run, time = now, rank = Rank.normal) {
   return task;
 }
 
+/** Is kept by a task of this instant. @returns {Promise<void>} */
+export const later = (rank = Rank.normal) => new Promise((resolve) => schedule(resolve, now, rank));
+
 function removeFirst() {
   const last = /** @type {Task} */ (queue.pop());
   let at = 0;

@@ -105,4 +105,10 @@ export function methodsOf(define, ...args) {
  */
 export const adopt = (object, type) => Object.setPrototypeOf(object, /** @type {object} */ (type.prototype));
 
+/** An object in which all these names have one value. @param {string} names @param {unknown} value */
+export const each = (names, value) => Object.fromEntries(names.split(' ').map((name) => [name, value]));
+
+/** @param {string} reference as the page would write it */
+export const absolute = (reference) => native.parseUrl(reference, plan.url)?.[0] ?? reference;
+
 export function nothing() {}

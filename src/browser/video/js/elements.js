@@ -1,12 +1,12 @@
 // `<video>`, which plays by the virtual clock, and `<audio>`, which is silent and never loads.
 
-import { HTMLElement, absolute, defineElements, reflect } from '../../dom/js/elements.js';
+import { HTMLElement, defineElements, reflect } from '../../dom/js/elements.js';
 import { fire, isHeard } from '../../dom/js/events.js';
 import { pixels } from '../../dom/js/images.js';
 import { nodeOf, view } from '../../dom/js/nodes.js';
 import { attribute, attributeSet, childrenOf, newElement } from '../../dom/js/tree.js';
-import { FRAMES_A_SECOND, Rank, elapsed, guarded, schedule } from '../../script/js/clock.js';
-import { expose, native } from '../../script/js/native.js';
+import { FRAMES_A_SECOND, Rank, elapsed, guarded, later, schedule } from '../../script/js/clock.js';
+import { absolute, expose, native } from '../../script/js/native.js';
 import { shown } from './camera.js';
 
 const STATES = { HAVE_NOTHING: 0, HAVE_METADATA: 1, HAVE_CURRENT_DATA: 2, HAVE_FUTURE_DATA: 3, HAVE_ENOUGH_DATA: 4 };
@@ -161,7 +161,7 @@ class HTMLVideoElement extends HTMLMediaElement {
       if (this.#source) this.#announcePlaying();
       else this.#load();
     }
-    return new Promise((resolve) => schedule(() => resolve(undefined), undefined, Rank.input));
+    return later(Rank.input);
   }
 
   pause() {
