@@ -76,7 +76,7 @@ fn styles_keep_to_their_side_of_a_shadow_root() {
         <div id=host><canvas id=slotted></canvas><canvas id=unslotted slot=none></canvas></div><div id=sized></div>";
     let script = "const shadow = host.attachShadow({ mode: 'open' }), other = sized.attachShadow({ mode: 'closed' });
         shadow.innerHTML = `<style>:host { width: 70px } :host(#host) > canvas { height: 9px !important }
-            canvas { height: 5px } ::slotted(canvas) { height: 7px }</style><canvas id=c width=20></canvas><slot></slot>`;
+            canvas { height: 5px } ::slotted(canvas) { height: 7px }</style><canvas id=c width=20 height=9></canvas><slot></slot>`;
         const sheet = new CSSStyleSheet(), inner = shadow.getElementById('c');
         sheet.replaceSync(':host { width: 1px; height: 3px }');
         other.adoptedStyleSheets = [sheet];
@@ -154,7 +154,8 @@ fn filters_opacity_and_blending_apply_to_a_canvas_and_to_what_holds_it() {
     for (style, point, color) in [
         ("#a { filter: invert(1) }", (60, 20), [255, 255, 0]),
         ("#a { filter: grayscale(100%) }", (20, 20), [182; 3]),
-        ("#a { filter: blur(4px) }", (44, 20), [0, 33, 222]),
+        ("#a { filter: blur(4px) }", (44, 20), [0, 35, 220]),
+        ("#a { filter: blur(4px) }", (0, 20), [115, 255, 115]),
         ("#a { filter: sparkle(1) }", (60, 20), BLUE),
         ("div { filter: invert(1) }", (5, 5), [0, 255, 255]),
         ("div { opacity: 0.5 } body { background: black }", (5, 5), [128, 0, 0]),

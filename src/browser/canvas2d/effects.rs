@@ -8,7 +8,18 @@ use super::{dividing, filter};
 
 /// `scale` is the layer's pixels to one of CSS's. As in a browser, a filter that does not parse does nothing.
 pub fn filtered(layer: Pixmap, css: &str, scale: Vec2) -> Option<Pixmap> {
-    filter::parse(css).unwrap_or_default().iter().try_fold(layer, |layer, filter| filter.apply(layer, scale))
+    let filters = filter::parse(css).unwrap_or_default();
+    let apply = |layer| filters.iter().try_fold(layer, |layer, filter| filter.apply(layer, scale));
+    // A blur carries some of what it has spread beyond an edge back inside.
+    let (width, height) = (layer.width(), layer.height());
+    let margin =
+        (filters.iter().map(|filter| filter.reach(scale)).sum::<f32>().ceil() as u32).min(width.min(height) / 2);
+    if margin == 0 {
+        return apply(layer);
+    }
+    let (mut padded, corner) = (Pixmap::new(width + 2 * margin, height + 2 * margin)?, margin as i32);
+    padded.draw_pixmap(corner, corner, layer.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
+    apply(padded)?.clone_rect(IntRect::from_xywh(corner, corner, width, height)?)
 }
 
 /// `None` for `normal`, and for what is no mode.

@@ -1,7 +1,7 @@
 // How large an element is. A box depends on its ancestors and its content, and hardly on what stands beside it.
 
 import { load, native, plan } from '../../script/js/native.js';
-import { remembered, styleOf } from './css.js';
+import { declaredOf, remembered, styleOf } from './css.js';
 import { cached } from './selectors.js';
 import { attribute, quirky, root, shownParent, slotOf } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
@@ -28,13 +28,14 @@ export const isPositioned = (node) => !/^(static)?$/.test(styleOf(node, 'positio
 
 const TRANSFORMS = ['translate', 'rotate', 'scale', 'transform'];
 /** Those of the properties that transform it that are set, in the order of their product. @param {TreeNode} node */
-export const transformsOf = (node) => TRANSFORMS.filter((name) => !/^(none)?$/.test(styleOf(node, name)));
+export const transformsOf = (node) =>
+  declaredOf(node, TRANSFORMS).filter((name) => !/^(none)?$/.test(styleOf(node, name)));
 
 /** The element that another's percentages and offsets refer to; `null` for the window. @param {TreeNode} node */
 export function containerOf(node) {
   const position = styleOf(node, 'position');
   const holds = (/** @type {TreeNode} */ above) =>
-    isOutOfFlow(node)
+    position === 'absolute' || position === 'fixed'
       ? (position === 'absolute' && isPositioned(above)) || transformsOf(above).length > 0
       : styleOf(above, 'display') !== 'contents';
   let parent = shownParent(node);

@@ -250,6 +250,7 @@ function rulesFor(node, slotted) {
 
 /** Those by which shadow roots reach out to an element. Any rule of its own scope wins over them. @param {TreeNode} node */
 function shadowRulesFor(node) {
+  if (!node.shadow && !node.parent?.shadow) return [];
   const slot = slotOf(node);
   const endsIn = (/** @type {string} */ pseudo) => (/** @type {Entry} */ entry) =>
     entry.selector.at(-1)?.tests.some(({ kind, name }) => kind === 'pseudo' && name === pseudo);
@@ -285,11 +286,19 @@ const cascade = remembered((node) => {
 const INHERITED =
   /^(--|font|(border-(collapse|spacing)|color|cursor|direction|image-rendering|line-height|text-align|visibility|white-space)$)/;
 
+const isInherited = cached((name) => INHERITED.test(name));
+
 /** The empty string where nothing sets it. @param {TreeNode | null} node @param {string} name @returns {string} */
 export function styleOf(node, name) {
   if (!node) return '';
-  const value = cascade(node).get(name)?.[0] ?? (INHERITED.test(name) ? 'inherit' : '');
-  return value === 'inherit' ? styleOf(shownParent(node), name) : /^(initial|unset)$/.test(value) ? '' : value;
+  const value = cascade(node).get(name)?.[0] ?? (isInherited(name) ? 'inherit' : '');
+  return value === 'inherit' ? styleOf(shownParent(node), name) : value === 'initial' || value === 'unset' ? '' : value;
+}
+
+/** Those of some properties that any rule sets on an element itself. @param {TreeNode} node @param {string[]} names */
+export function declaredOf(node, names) {
+  const style = cascade(node);
+  return names.filter((name) => style.has(name));
 }
 
 /** An element's background images, topmost first, with their addresses as the page would write them. @param {TreeNode} node */

@@ -3,9 +3,9 @@
 import { load, native, plan } from '../../script/js/native.js';
 import { canvasExtent, contentBox, isPositioned, isShown, transformsOf } from './boxes.js';
 import { contextOf } from './canvas.js';
-import { imagesOf, remembered, styleOf } from './css.js';
+import { declaredOf, imagesOf, remembered, styleOf } from './css.js';
 import { view } from './nodes.js';
-import { matches, parseSelectors } from './selectors.js';
+import { cached, matches, parseSelectors } from './selectors.js';
 import { attribute, findDeep, root, sectionOf, shownLineage, version } from './tree.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -32,10 +32,10 @@ const isReshaped = remembered((canvas) =>
   ),
 );
 
+const EFFECTS = ['opacity', 'filter', 'mix-blend-mode'];
 /** @param {TreeNode} node */
 const hasEffect = (node) =>
-  !/^(1|100%)?$/.test(styleOf(node, 'opacity')) ||
-  !/^(none)?(normal)?$/.test(styleOf(node, 'filter') + styleOf(node, 'mix-blend-mode'));
+  declaredOf(node, EFFECTS).some((name) => !/^(1|100%|none|normal|)$/.test(styleOf(node, name)));
 
 /** @param {TreeNode} canvas */
 function areaOf(canvas) {
@@ -145,8 +145,9 @@ export function mainCanvas() {
   return main && view(stackOf(main).findLast(isHit) ?? main);
 }
 
+const parseColor = cached((text) => native.parseColor(text) ?? [0, 0, 0, 0]);
 /** @param {TreeNode} node */
-const colorOf = (node) => native.parseColor(styleOf(node, 'background-color')) ?? [0, 0, 0, 0];
+const colorOf = (node) => parseColor(styleOf(node, 'background-color'));
 /** @param {TreeNode} canvas */
 const isPixelated = (canvas) => /pixelated|crisp-edges/.test(styleOf(canvas, 'image-rendering'));
 
