@@ -215,3 +215,11 @@ fn an_illustration_takes_its_room_but_need_not_be_there() {
     assert_no_warning(&sandbox.ok("render index.html -o still.png").stderr);
     assert_eq!(red_corner(&sandbox.image("still.png")), Some((2, 0)));
 }
+
+#[test]
+fn long_chains_of_variables_are_followed_and_explosive_ones_cut_short() {
+    let chain = String::from_iter((0..60).map(|n| format!("--v{}: var(--v{n});", n + 1)));
+    let explosive = String::from_iter((0..60).map(|n| format!("--x{}: {};", n + 1, format!("var(--x{n}) ").repeat(9))));
+    let style = format!("<style>canvas {{ --v0: lime; {chain} {explosive} background: var(--v60) }}</style>");
+    assert_eq!(rgb(&picture(&(style + &flat("g.fillRect(0, 0, 1, 1)")), ""), 8, 8), GREEN);
+}

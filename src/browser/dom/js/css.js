@@ -221,16 +221,20 @@ function defaultsOf(node) {
 
 /** Each property's value and the address of its sheet. @typedef {Map<string, [value: string, url: string]>} Style */
 
+/** In one value, with those that they name. Variables that each name several others grow exponentially. */
+const MOST_VARIABLES = 256;
+
 /** @param {string} value @param {(name: string) => string} lookUp @returns {string} */
-function substituted(value, lookUp, depth = 0) {
-  const DEEPEST = 8;
+function substituted(value, lookUp, allowance = { left: MOST_VARIABLES }) {
   if (!value.includes('var(')) return value;
   /** @type {(components: Component[]) => string} */
   const write = (components) =>
     components
       .map(({ name, inside, text }) => {
         if (name !== 'var' || !inside) return inside ? `${name}(${write(inside)})` : text;
-        return (depth < DEEPEST && substituted(lookUp(inside[0]?.text), lookUp, depth + 1)) || write(inside.slice(2));
+        return (
+          (allowance.left-- > 0 && substituted(lookUp(inside[0]?.text), lookUp, allowance)) || write(inside.slice(2))
+        );
       })
       .join(' ');
   return write(componentsOf(value));
