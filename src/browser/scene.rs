@@ -43,6 +43,8 @@ struct Group {
     filter: String,
     /// The picture's size in the filter's pixels.
     extent: [f32; 2],
+    /// Its background goes on beyond the picture.
+    spills: bool,
     opacity: f32,
     blend: String,
 }
@@ -132,7 +134,7 @@ impl Group {
     fn applied_to(&self, part: Pixmap) -> Pixmap {
         let size = Size::new(part.width(), part.height());
         let scale = Vec2::new(size.width as f32, size.height as f32) / Vec2::from(self.extent).max(Vec2::ONE);
-        let mut part = effects::filtered(part, &self.filter, scale).unwrap_or_else(|| blank(size));
+        let mut part = effects::filtered(part, &self.filter, scale, self.spills).unwrap_or_else(|| blank(size));
         let opacity = (self.opacity.clamp(0.0, 1.0) * 255.0).round() as u8;
         part.data_mut().iter_mut().for_each(|level| *level = times(*level, opacity));
         part

@@ -123,6 +123,8 @@ fn a_transformed_canvas_is_exported_as_it_is_seen() {
         ("#a { transform: scaleX(-1) }", (80, 40), (40, 0), (39, 39)),
         ("div { -webkit-transform: rotateY(180deg) }", (80, 40), (40, 0), (39, 39)),
         ("#a { rotate: 0.25turn }", (40, 80), (0, 39), (39, 40)),
+        ("#a { rotate: 0 0 1 90deg }", (40, 80), (0, 39), (39, 40)),
+        ("#a { rotate: y 180deg }", (80, 40), (40, 0), (39, 39)),
         ("#a { transform: translate(-50%, 3em) scale(2); image-rendering: pixelated }", (160, 80), (79, 0), (80, 79)),
         ("#a { scale: 50% }", (80, 40), (39, 0), (40, 39)),
         ("#a { transform: scale(0); animation: grow 1s forwards }", (80, 40), (39, 0), (40, 39)),
@@ -222,4 +224,54 @@ fn long_chains_of_variables_are_followed_and_explosive_ones_cut_short() {
     let explosive = String::from_iter((0..60).map(|n| format!("--x{}: {};", n + 1, format!("var(--x{n}) ").repeat(9))));
     let style = format!("<style>canvas {{ --v0: lime; {chain} {explosive} background: var(--v60) }}</style>");
     assert_eq!(rgb(&picture(&(style + &flat("g.fillRect(0, 0, 1, 1)")), ""), 8, 8), GREEN);
+}
+
+#[test]
+fn a_container_has_the_width_that_a_browser_gives_it() {
+    for (html, width) in [
+        ("<div style='position: relative'>A<div style='position: absolute; margin-left: 5%'></div></div>", 1264),
+        ("<div style='position: absolute; min-width: 100%'>A</div>", 1280),
+        ("<div style='position: absolute; min-width: 50%; box-sizing: border-box; padding: 9px'>A</div>", 640),
+        ("<div style='display: table; width: 100%'><div style='display: table-cell'>A</div></div>", 1264),
+        ("<div style='display: table-cell'>A</div>", 80),
+    ] {
+        let page = styled("", html) + "<script>console.log(a.parentNode.clientWidth)</script>";
+        assert_eq!(logged(&page, ""), width.to_string(), "{html}");
+    }
+}
+
+#[test]
+fn a_background_that_a_blurred_container_has_reaches_the_edges() {
+    let style = "div { background: black; padding: 50px; filter: blur(4px) }";
+    let page = styled(style, "<div>A</div>") + "<script>a.getContext('2d').clearRect(0, 0, 40, 40)</script>";
+    assert_eq!(rgb(&picture(&page, ""), 0, 0), BLACK);
+}
+
+#[test]
+fn an_element_looks_as_its_animations_leave_it() {
+    const FRAMES: &str = "@keyframes In { from { opacity: 0.6 } 50% { opacity: 0.9 } to { opacity: 1; filter: none } }";
+    for (style, color) in [
+        ("opacity: 0.2; filter: blur(20px); animation: In 1s forwards", BLUE),
+        ("opacity: 0.2; animation-name: other, In; animation-fill-mode: both", BLUE),
+        ("opacity: 0.2; animation: In 1s reverse both", [102, 102, 255]),
+        ("opacity: 0.2; animation: In 1s", [204, 204, 255]),
+        ("opacity: 0.2; animation: none", [204, 204, 255]),
+    ] {
+        assert_eq!(rgb(&picture(&styled(&format!("{FRAMES} #a {{ {style} }}"), "A"), ""), 79, 0), color, "{style}");
+    }
+}
+
+#[test]
+fn a_canvas_that_a_script_fades_out_or_moves_is_followed() {
+    let later = |style, script| {
+        let page =
+            styled(style, "<div id=d>A</div>") + &format!("<script>setTimeout(() => {{ {script} }}, 100)</script>");
+        ["0", "0.2"].map(|start| rgb(&picture(&page, &format!("--start {start}")), 60, 20))
+    };
+    assert_eq!(later("body { background: red }", "d.style.opacity = 0"), [BLUE, RED]);
+    let halves = "body { background: linear-gradient(to right, red 50%, lime 0) } #a { position: absolute }";
+    assert_eq!(
+        later(halves, "a.width = 80; a.getContext('2d').fillRect(0, 0, 1, 1); a.style.left = '900px'")[1],
+        GREEN
+    );
 }

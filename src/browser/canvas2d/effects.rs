@@ -1,13 +1,14 @@
 //! CSS's `filter` and `mix-blend-mode`, which do to a whole element what a canvas's own do to a mark.
 
 use glam::Vec2;
-use tiny_skia::{BlendMode, IntRect, Pixmap, PixmapPaint, Transform};
+use tiny_skia::{BlendMode, FilterQuality, IntRect, Paint, Pattern, Pixmap, PixmapPaint, SpreadMode, Transform};
 
 use super::style::BLEND_MODES;
 use super::{dividing, filter};
 
 /// `scale` is the layer's pixels to one of CSS's. As in a browser, a filter that does not parse does nothing.
-pub fn filtered(layer: Pixmap, css: &str, scale: Vec2) -> Option<Pixmap> {
+/// A layer that `spills` goes on beyond its edges as it is at them.
+pub fn filtered(layer: Pixmap, css: &str, scale: Vec2, spills: bool) -> Option<Pixmap> {
     let filters = filter::parse(css).unwrap_or_default();
     let apply = |layer| filters.iter().try_fold(layer, |layer, filter| filter.apply(layer, scale));
     // A blur carries some of what it has spread beyond an edge back inside.
@@ -18,8 +19,12 @@ pub fn filtered(layer: Pixmap, css: &str, scale: Vec2) -> Option<Pixmap> {
         return apply(layer);
     }
     let (mut padded, corner) = (Pixmap::new(width + 2 * margin, height + 2 * margin)?, margin as i32);
-    padded.draw_pixmap(corner, corner, layer.as_ref(), &PixmapPaint::default(), Transform::identity(), None);
-    apply(padded)?.clone_rect(IntRect::from_xywh(corner, corner, width, height)?)
+    let (shift, whole) =
+        (Transform::from_translate(margin as f32, margin as f32), IntRect::from_xywh(corner, corner, width, height)?);
+    let shader = Pattern::new(layer.as_ref(), SpreadMode::Pad, FilterQuality::Nearest, 1.0, shift);
+    let covered = if spills { whole.make_outset(corner, corner)? } else { whole };
+    padded.fill_rect(covered.to_rect(), &Paint { shader, ..Paint::default() }, Transform::identity(), None);
+    apply(padded)?.clone_rect(whole)
 }
 
 /// `None` for `normal`, and for what is no mode.

@@ -72,7 +72,7 @@ function serialized(text) {
   return `rgba(${red}, ${green}, ${blue}, ${Math.round(short * 255) === alpha ? short : (alpha / 255).toFixed(3)})`;
 }
 
-/** These are only remembered as they are set. */
+/** Rust is not told when these are set. Only `direction` has an effect, once text is drawn. */
 const HINTS = {
   direction: 'inherit',
   fontStretch: 'normal',
@@ -111,7 +111,6 @@ const DEFAULTS = {
 const states = new WeakMap();
 const stateOf = (/** @type {object} */ context) => /** @type {State} */ (states.get(context));
 
-/** @type {(node: TreeNode) => string} */
 const directionOf = remembered((node) => (styleOf(node, 'direction') === 'rtl' ? 'rtl' : 'ltr'));
 
 /** Loads a context's fonts, and settles its direction. @param {any} context */

@@ -8,17 +8,16 @@ import { ImageBitmap } from './images.js';
 import { nodeOf, view } from './nodes.js';
 import { cornerOf } from './places.js';
 import { elementFrom, newElement, root } from './tree.js';
-import { componentsOf, evaluate, positionOf, splitAt } from './values.js';
+import { DEGREES_IN, componentsOf, evaluate, positionOf, splitAt } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 
 /** @param {number[]} size @returns {any} */
 const newContext = ([width, height]) => Object.assign(view(newElement('canvas')), { width, height }).getContext('2d');
 
-/** @type {Record<string, number>} */
-const TURNS_IN = { deg: 1 / 360, grad: 1 / 400, rad: 1 / (2 * Math.PI), turn: 1, '%': 1 / 100, '': 0 };
 /** @param {Component | undefined} angle */
-const turnsOf = (angle) => (angle?.kind === 'number' ? angle.value * TURNS_IN[angle.name] : 0);
+const turnsOf = (angle) =>
+  angle?.kind === 'number' ? angle.value * (angle.name === '%' ? 1 / 100 : (DEGREES_IN[angle.name] ?? 0) / 360) : 0;
 
 /** Colours at their shares of the gradient's line, with those that give none spread evenly. @param {Component[][]} written @param {(place: Component) => number} shareOf */
 function stopsOf(written, shareOf) {

@@ -60,6 +60,13 @@ export function edge(node, kind, side) {
 /** On both sides. @param {TreeNode} node @param {string} kind @param {number} axis */
 export const edges = (node, kind, axis) => edge(node, kind, AXES[axis].start) + edge(node, kind, AXES[axis].end);
 
+/** Of its content. @param {TreeNode} node */
+export function leastWidth(node) {
+  const least = lengthOf(node, 'min-width', styleOf(node, 'min-width').includes('%') ? roomFor(node)[0] : 0);
+  const isFramed = least > 0 && styleOf(node, 'box-sizing') === 'border-box';
+  return least - (isFramed ? edges(node, 'padding', 0) + edges(node, 'border', 0) : 0) || 0;
+}
+
 /** A canvas's own size. @param {TreeNode} node @returns {Extent} */
 export function canvasExtent(node) {
   const [width, height] = AXES.map(({ size }) => parseInt(attribute(node, size) ?? ''));

@@ -77,6 +77,8 @@ class Index {
   entries = new Map();
   /** @type {{declarations: Declaration[], url: string}[]} */
   fontFaces = [];
+  /** By an animation's name. @type {Map<string, Rule[]>} */
+  keyframes = new Map();
   #order = 0;
   /** Each sheet counts once, so imports cannot go round in a circle. @type {Set<Sheet>} */
   #seen = new Set();
@@ -91,6 +93,7 @@ class Index {
   /** @param {Rule} rule @param {string} url @param {Selector[] | null} outer */
   #add({ at, prelude, selectors, declarations, rules }, url, outer) {
     if (at === 'font-face') this.fontFaces.push({ declarations, url });
+    if (at.endsWith('keyframes')) this.keyframes.set(prelude, rules);
     if (at === 'import') {
       const [address, ...media] = componentsOf(prelude);
       const query = media
@@ -264,6 +267,22 @@ function shadowRulesFor(node) {
   ];
 }
 
+/** Animations are not played: an element looks as they leave it. @param {TreeNode} node @param {Style} style */
+function leftByAnimations(node, style) {
+  const list = style.get('animation-name')?.[0] ?? style.get('animation')?.[0];
+  if (!list) return [];
+  const settings = ['', '-fill-mode', '-iteration-count', '-direction'].map((part) =>
+    splitAt(componentsOf(style.get(`animation${part}`)?.[0] ?? ''), ','),
+  );
+  return splitAt(componentsOf(list), ',').flatMap((named, at) => {
+    const words = [named, ...settings.map((each) => each[at % each.length])].flat().map(({ text }) => text);
+    if (words.includes('infinite') || !words.some((word) => /^(forwards|both)$/.test(word))) return [];
+    const frames = words.map((word) => indexOf(scopeOf(node)).keyframes.get(word)).find(Boolean) ?? [];
+    const end = words.includes('reverse') ? /\b(from|0%)/i : /\b(to|100%)/i;
+    return frames.filter(({ prelude }) => end.test(prelude)).flatMap(({ declarations }) => declarations);
+  });
+}
+
 /** @type {(node: TreeNode) => Style} */
 const cascade = remembered((node) => {
   const matching = [...shadowRulesFor(node), ...rulesFor(node)];
@@ -279,11 +298,13 @@ const cascade = remembered((node) => {
   const lookUp = (/** @type {string} */ name) => variables.get(name) ?? styleOf(shownParent(node), name);
   /** @type {Style} */
   const style = new Map();
-  for (const { name, value: written, url } of inOrder) {
+  const set = (/** @type {string} */ name, /** @type {string} */ written, url = plan.url) => {
     const value = substituted(written, lookUp);
     style.set(name, [value, url]);
     for (const [part, partValue] of longhands(name, value)) style.set(part, [partValue, url]);
-  }
+  };
+  for (const { name, value, url } of inOrder) set(name, value, url);
+  for (const [name, value] of leftByAnimations(node, style)) set(name, value);
   return style;
 });
 

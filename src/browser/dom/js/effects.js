@@ -2,7 +2,7 @@
 
 import { native } from '../../script/js/native.js';
 import { isPositioned, transformsOf } from './boxes.js';
-import { styleOf } from './css.js';
+import { declaredOf, styleOf } from './css.js';
 import { shownLineage, shownParent } from './tree.js';
 import { componentsOf } from './values.js';
 
@@ -12,14 +12,10 @@ import { componentsOf } from './values.js';
 /** @type {Effects} */
 const NONE = { opacity: 1, filter: '', blend: '' };
 
-/** @param {TreeNode} node @param {TreeNode} main @returns {Effects | null} */
-function effectsOf(node, main) {
+/** @param {TreeNode} node @param {TreeNode[]} unrevealed @returns {Effects | null} */
+function effectsOf(node, unrevealed) {
   const [share] = componentsOf(styleOf(node, 'opacity'));
-  // Animations are not played, and most that touch opacity fade in.
-  const isSet =
-    share?.kind === 'number' &&
-    !(styleOf(node, 'animation') || styleOf(node, 'animation-name')) &&
-    (share.value > 0 || !shownLineage(main).includes(node));
+  const isSet = share?.kind === 'number' && !unrevealed.includes(node);
   const opacity = isSet ? share.value / (share.name === '%' ? 100 : 1) : 1;
   const [filter, blend] = ['filter', 'mix-blend-mode'].map((name) =>
     styleOf(node, name).replace(/^(none|normal)$/, ''),
@@ -36,19 +32,23 @@ const isolates = (node) =>
   /fixed|sticky/.test(styleOf(node, 'position')) ||
   (isPositioned(node) && /\d/.test(styleOf(node, 'z-index')));
 
+/** Whether its background goes on beyond the picture. @param {TreeNode} node */
+const spills = (node) =>
+  node.name !== 'canvas' && declaredOf(node, ['background-color', 'background-image']).length > 0;
+
 /**
  * Gives a function for the groups that an element is in, outermost first, as `scene.rs` takes them.
- * @param {TreeNode[]} stack @param {TreeNode} main @param {number[]} extent of the picture
+ * @param {TreeNode[]} stack @param {TreeNode[]} unrevealed whose opacity does not count @param {number[]} extent of the picture
  */
-export function grouping(stack, main, extent) {
+export function grouping(stack, unrevealed, extent) {
   /** Each costs two pictures' memory. */
   const DEEPEST = 8;
   const nodes = [...new Set(stack.flatMap(shownLineage))];
-  const blends = nodes.some((node) => effectsOf(node, main)?.blend);
+  const blends = nodes.some((node) => effectsOf(node, unrevealed)?.blend);
   const groups = new Map(
     nodes.map((node, id) => {
-      const effects = effectsOf(node, main) ?? (blends && isolates(node) ? NONE : null);
-      return [node, effects && { id, extent, ...effects }];
+      const effects = effectsOf(node, unrevealed) ?? (blends && isolates(node) ? NONE : null);
+      return [node, effects && { id, extent, spills: spills(node), ...effects }];
     }),
   );
   return (/** @type {TreeNode} */ node) =>

@@ -12,6 +12,7 @@ import {
   isOutOfFlow,
   isShown,
   isSized,
+  leastWidth,
   lengthOf,
   paddedBox,
   shrinks,
@@ -67,7 +68,7 @@ function spaceBefore(node) {
 /** The width of an element's content if no line of it is broken. @type {(node: TreeNode) => number} */
 const unbrokenWidth = remembered((node) => {
   if (isRow(node)) return sumOf(columnsOf(shownParent(node) ?? node));
-  let [widest, line] = [lengthOf(node, 'min-width', 0) || 0, 0];
+  let [widest, line] = [leastWidth(node), 0];
   for (const child of shownChildren(node).filter(isInFlow)) {
     const joins = hasItems(node)
       ? flexAxis(node) === 0
@@ -104,8 +105,9 @@ const columnsOf = remembered((node) => {
 
 /** With its spacing. A table's spare room is shared by the columns' widths. @param {TreeNode} cell @param {TreeNode} row */
 function cellWidth(cell, row) {
-  const columns = isRow(row) ? columnsOf(shownParent(row) ?? row) : [];
-  const stretched = columns[cellsOf(row).indexOf(cell)] * Math.max(1, contentWidth(row) / sumOf(columns));
+  const columns = isRow(row) ? columnsOf(shownParent(row) ?? row) : cellsOf(row).map(shrunkWidth);
+  const room = styleOf(row, 'display').includes('table') ? contentWidth(row) : 0;
+  const stretched = columns[cellsOf(row).indexOf(cell)] * Math.max(1, room / sumOf(columns));
   return Math.max(stretched || 0, shrunkWidth(cell));
 }
 
@@ -172,7 +174,7 @@ function lines(parent) {
     x += spaceBefore(node);
     if (node.name === 'br' || isBlock || clears || (!isInRow && x + width > free() + SLACK)) endLine();
     // A block lies under floats, but what is in it goes round them.
-    const margin = isBlock ? Math.min(floats.left, edge(node, 'margin', 'left')) : 0;
+    const margin = isBlock && isInFlow(node) ? Math.min(floats.left, edge(node, 'margin', 'left')) : 0;
     const least = () => (isBlock && width > 0 ? shrunkWidth(node) - margin : width);
     if (clears || (free() < room && least() > free() + SLACK)) passFloats();
     if (side) {

@@ -1,7 +1,7 @@
 // Points, rectangles and matrices.
 
 import { expose } from '../../script/js/native.js';
-import { componentsOf, evaluate, splitAt } from './values.js';
+import { DEGREES_IN, componentsOf, evaluate, splitAt } from './values.js';
 
 export class DOMRectReadOnly {
   constructor(x = 0, y = 0, width = 0, height = 0) {
@@ -148,7 +148,7 @@ function fromList(given) {
 }
 
 /** @type {Record<string, number>} */
-const UNITS = { deg: 1, grad: 0.9, rad: 1 / RADIANS, turn: 360, '%': 1 / 100 };
+const UNITS = { ...DEGREES_IN, '%': 1 / 100 };
 
 /** `null` if it is not a function of `transform`. @param {Component} written @param {number[]} size what 100% is on each axis */
 function factorOf({ name, inside }, size) {

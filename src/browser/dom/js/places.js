@@ -23,14 +23,21 @@ import { componentsOf, positionOf } from './values.js';
 /** With its border. @param {TreeNode} node */
 const borderBoxOf = (node) => extentOf(node, false).map((length, axis) => length - edges(node, 'margin', axis));
 
+/** What `transform` would say for any of its kin. @param {string} name @param {string} value */
+function asFunctions(name, value) {
+  if (name === 'transform') return value;
+  const words = componentsOf(value);
+  const numbers = words.filter(({ kind }) => kind !== 'word').map(({ text }) => text);
+  const axis = words.find((word) => /^[xyz]$/.test(word.name))?.name ?? (numbers.length > 2 ? '3d' : '');
+  return `${name}${axis}(${numbers})`;
+}
+
 /** An element's own transform, seen from straight ahead. @type {(node: TreeNode) => Affine | null} */
 const transformOf = remembered((node) => {
   if (transformsOf(node).length === 0) return null;
   const { parseTransform, product } = load('dom/js/geometry.js');
   const factors = transformsOf(node).map((name) => {
-    const value = styleOf(node, name);
-    const text = name === 'transform' ? value : `${name}(${componentsOf(value).map((each) => each.text)})`;
-    return parseTransform(text, borderBoxOf(node)) ?? parseTransform('none');
+    return parseTransform(asFunctions(name, styleOf(node, name)), borderBoxOf(node)) ?? parseTransform('none');
   });
   const matrix = factors.reduce(product);
   return [0, 1, 4, 5, 12, 13].map((at) => matrix[at]);

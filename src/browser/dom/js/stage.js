@@ -193,8 +193,10 @@ function backdropsOf(main, { runs, filling }) {
   const isPlain = `${color.map(Math.round)}` === `${pageColor}` && runs[0].nodes.flatMap(imagesOf).length === 0;
   return runs.flatMap(({ nodes, groups }, at) => {
     if (at === 0 ? isPlain : nodes.length === 0) return [];
-    const parts = ['color', 'image', 'position', 'size'];
-    const written = nodes.flatMap((node) => parts.map((part) => styleOf(node, `background-${part}`))).join(';');
+    const parts = ['color', 'image', 'position', 'size', 'repeat', 'attachment'];
+    const frame = nodes.flatMap(imagesOf).length > 0 ? frameOf(main) : null;
+    const styles = nodes.flatMap((node) => parts.map((part) => styleOf(node, `background-${part}`)));
+    const written = [...styles, frame?.corner.map(Math.round), frame?.size.map(Math.round)].join(';');
     if (backdrops[at]?.written !== written) {
       const paper = at === 0 ? 'white' : 'transparent';
       backdrops[at] = {
@@ -206,12 +208,16 @@ function backdropsOf(main, { runs, filling }) {
   });
 }
 
+/** What has hidden the main canvas from its first draw on, as a page does while it loads. @type {TreeNode[] | undefined} */
+let unrevealed;
+
 /** Lowest first. @param {TreeNode} main */
 function layersOf(main) {
+  unrevealed = (unrevealed ?? shownLineage(main)).filter((node) => parseFloat(styleOf(node, 'opacity')) === 0);
   firstTilt ??= isReshaped(main) ? frameOf(main).tilt : UPRIGHT;
   const stack = stackOf(main);
   const groupsOf = stack.flatMap(shownLineage).some(hasEffect)
-    ? load('dom/js/effects.js').grouping(stack, main, boxAround(sizeOf(main), firstTilt))
+    ? load('dom/js/effects.js').grouping(stack, unrevealed, boxAround(sizeOf(main), firstTilt))
     : () => [];
   // The lowest canvas's background counts as the page's, unless its corners would show that it is not.
   const [a, b, c, d] = placeOn(stack[0], main);

@@ -40,6 +40,9 @@ const PIXELS_IN = {
   vmax: Math.max(WIDTH, HEIGHT) / 100,
 };
 
+/** @type {Record<string, number>} */
+export const DEGREES_IN = { deg: 1, grad: 0.9, rad: 180 / Math.PI, turn: 360 };
+
 /** A length or a calculation in pixels; `NaN` for `auto`. @param {Component[]} terms @param {number} whole what 100% is @returns {number} */
 export function evaluate(terms, whole) {
   for (const signs of ['+-', '*/']) {

@@ -11,6 +11,7 @@ use crate::frame::{Lattice, Moment, Size};
 use crate::source::Source;
 
 /// For each frame. At 640x360 they are under 6 pixels apart, and the whole span costs about a hundred frames.
+/// A mesh is drawn whole for each look.
 const SAMPLES: f64 = 8000.0;
 /// Its multiples spread evenly over a square, as those of [`GOLDEN`] do over a line.
 const DRIFT: DVec2 = DVec2::new(0.754_877_666_246_693, 0.569_840_290_998_053);
