@@ -11,6 +11,7 @@ mod downloads;
 mod errors;
 mod examples;
 mod input;
+mod layout;
 mod libraries;
 mod mirror;
 mod notebooks;

@@ -227,20 +227,6 @@ fn long_chains_of_variables_are_followed_and_explosive_ones_cut_short() {
 }
 
 #[test]
-fn a_container_has_the_width_that_a_browser_gives_it() {
-    for (html, width) in [
-        ("<div style='position: relative'>A<div style='position: absolute; margin-left: 5%'></div></div>", 1264),
-        ("<div style='position: absolute; min-width: 100%'>A</div>", 1280),
-        ("<div style='position: absolute; min-width: 50%; box-sizing: border-box; padding: 9px'>A</div>", 640),
-        ("<div style='display: table; width: 100%'><div style='display: table-cell'>A</div></div>", 1264),
-        ("<div style='display: table-cell'>A</div>", 80),
-    ] {
-        let page = styled("", html) + "<script>console.log(a.parentNode.clientWidth)</script>";
-        assert_eq!(logged(&page, ""), width.to_string(), "{html}");
-    }
-}
-
-#[test]
 fn a_background_that_a_blurred_container_has_reaches_the_edges() {
     let style = "div { background: black; padding: 50px; filter: blur(4px) }";
     let page = styled(style, "<div>A</div>") + "<script>a.getContext('2d').clearRect(0, 0, 40, 40)</script>";

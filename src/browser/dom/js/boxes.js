@@ -1,184 +1,191 @@
-// How large an element is. A box depends on its ancestors and its content, and hardly on what stands beside it.
+// How large an element is. Only what a size depends on is worked out, so a canvas of a fixed size needs no layout.
 
-import { load, native, plan } from '../../script/js/native.js';
+import { load, plan } from '../../script/js/native.js';
+import {
+  AXES,
+  aspectOf,
+  containerOf,
+  flexAxis,
+  floatSideOf,
+  hasItems,
+  isCell,
+  isOutOfFlow,
+  isShown,
+  naturalExtent,
+  stretches,
+} from './box-kinds.js';
 import { declaredOf, remembered, styleOf } from './css.js';
-import { cached } from './selectors.js';
-import { attribute, quirky, root, shownParent, slotOf } from './tree.js';
+import { quirky, root, shownParent } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
-/** Width and height, `NaN` where the content would decide. @typedef {[number, number]} Extent */
+/** @typedef {import('./box-kinds.js').Extent} Extent */
+/** What 100% is, or how to find out. @typedef {number | (() => number)} Whole */
 
-export const AXES = [
-  { size: 'width', start: 'left', end: 'right' },
-  { size: 'height', start: 'top', end: 'bottom' },
-];
+let isMeasuring = false;
 
-/** @param {TreeNode} node @param {string} name @param {number} whole what 100% is */
+/**
+ * Does work in which items have no heights yet, since their container is asking how much their content needs.
+ * @template T @param {() => T} work
+ */
+export function measuring(work) {
+  const was = isMeasuring;
+  isMeasuring = true;
+  try {
+    return work();
+  } finally {
+    isMeasuring = was;
+  }
+}
+
+/**
+ * Remembers apart what is found while measuring.
+ * @template T @param {(node: TreeNode) => T} compute @returns {(node: TreeNode) => T}
+ */
+export function laidOut(compute) {
+  const [final, measured] = [remembered(compute), remembered(compute)];
+  return (node) => (isMeasuring ? measured : final)(node);
+}
+
+/** @param {TreeNode} node @param {string} name @param {Whole} whole */
 export function lengthOf(node, name, whole) {
   const text = styleOf(node, name);
   // Only a page without a doctype may leave the unit out.
-  return text === '' || (Number(text) > 0 && !quirky.has(root)) ? NaN : evaluate(componentsOf(text), whole);
+  if (text === '' || (Number(text) > 0 && !quirky.has(root))) return NaN;
+  return evaluate(componentsOf(text), typeof whole === 'number' ? whole : text.includes('%') ? whole() : NaN);
 }
 
-/** @param {TreeNode} node */
-export const isOutOfFlow = (node) => /absolute|fixed/.test(styleOf(node, 'position'));
-/** @param {TreeNode} node */
-export const isPositioned = (node) => !/^(static)?$/.test(styleOf(node, 'position'));
-
-const TRANSFORMS = ['translate', 'rotate', 'scale', 'transform'];
-/** Those of the properties that transform it that are set, in the order of their product. @param {TreeNode} node */
-export const transformsOf = (node) =>
-  declaredOf(node, TRANSFORMS).filter((name) => !/^(none)?$/.test(styleOf(node, name)));
-
-/** The element that another's percentages and offsets refer to; `null` for the window. @param {TreeNode} node */
-export function containerOf(node) {
-  const position = styleOf(node, 'position');
-  const holds = (/** @type {TreeNode} */ above) =>
-    position === 'absolute' || position === 'fixed'
-      ? (position === 'absolute' && isPositioned(above)) || transformsOf(above).length > 0
-      : styleOf(above, 'display') !== 'contents';
-  let parent = shownParent(node);
-  while (parent && !holds(parent)) parent = shownParent(parent);
-  return parent;
-}
-
-/** @param {TreeNode} node @returns {Extent} */
-function roomFor(node) {
+/** `NaN` for a height that content decides. @param {TreeNode} node @param {number} axis @returns {number} */
+function roomFor(node, axis) {
   const container = containerOf(node);
-  if (!container) return plan.window;
-  if (isOutOfFlow(node)) return paddedBox(container);
-  const [width, height] = contentBox(container);
-  return [width, Number.isNaN(height) && quirky.has(root) ? roomFor(container)[1] : height];
+  if (!container) return plan.window[axis];
+  if (isOutOfFlow(node)) return paddedLength(container, axis);
+  if (axis === 0) return offeredWidth(container);
+  const height = definiteHeight(container);
+  return Number.isNaN(height) && quirky.has(root) ? roomFor(container, 1) : height;
 }
 
-/** An element's margin, padding or border on one side. @param {TreeNode} node @param {string} kind @param {string} side */
-export function edge(node, kind, side) {
-  const name = kind === 'border' ? `border-${side}-width` : `${kind}-${side}`;
-  return lengthOf(node, name, styleOf(node, name).includes('%') ? roomFor(node)[0] : 0) || 0;
-}
-/** On both sides. @param {TreeNode} node @param {string} kind @param {number} axis */
-export const edges = (node, kind, axis) => edge(node, kind, AXES[axis].start) + edge(node, kind, AXES[axis].end);
+/**
+ * An element's margin, padding or border on one side.
+ * @param {TreeNode} node @param {string} kind @param {string} side @param {Whole} [across] the width that it is in
+ */
+export const edge = (node, kind, side, across = () => roomFor(node, 0)) =>
+  lengthOf(node, kind === 'border' ? `border-${side}-width` : `${kind}-${side}`, across) || 0;
+/** On both sides. @param {TreeNode} node @param {string} kind @param {number} axis @param {Whole} [across] */
+export const edges = (node, kind, axis, across) =>
+  edge(node, kind, AXES[axis].start, across) + edge(node, kind, AXES[axis].end, across);
+/** @param {TreeNode} node @param {number} axis @param {Whole} [across] */
+export const frameOf = (node, axis, across) =>
+  edges(node, 'padding', axis, across) + edges(node, 'border', axis, across);
 
-/** Of its content. @param {TreeNode} node */
-export function leastWidth(node) {
-  const least = lengthOf(node, 'min-width', styleOf(node, 'min-width').includes('%') ? roomFor(node)[0] : 0);
-  const isFramed = least > 0 && styleOf(node, 'box-sizing') === 'border-box';
-  return least - (isFramed ? edges(node, 'padding', 0) + edges(node, 'border', 0) : 0) || 0;
-}
+/** What lies before a table's cell. @param {TreeNode} node */
+export const spacingOf = (node) =>
+  (isCell(node) && styleOf(node, 'border-collapse') !== 'collapse' && lengthOf(node, 'border-spacing', 0)) || 0;
+/** All that lies beside its content, or above and below it. @param {TreeNode} node @param {number} axis @param {Whole} [across] */
+export const surroundOf = (node, axis, across) =>
+  frameOf(node, axis, across) + edges(node, 'margin', axis, across) + spacingOf(node);
 
-/** A canvas's own size. @param {TreeNode} node @returns {Extent} */
-export function canvasExtent(node) {
-  const [width, height] = AXES.map(({ size }) => parseInt(attribute(node, size) ?? ''));
-  return [width >= 0 ? width : 300, height >= 0 ? height : 150];
-}
-
-const REPLACED = /^(canvas|video|iframe|svg|img)$/;
-
-const measured = cached((src) => (src && native.measureImage(src)) || [0, 0]);
-
-/** One side follows the other, if only that is given. @param {TreeNode} node @returns {Extent} */
-function imageExtent(node) {
-  const [width, height] = AXES.map(({ size }) => parseInt(attribute(node, size) ?? ''));
-  if (width >= 0 && height >= 0) return [width, height];
-  const [across, down] = measured(attribute(node, 'src') ?? '');
-  const scale = [width / across, height / down, 1].find(Number.isFinite) ?? 1;
-  return [width || across * scale, height || down * scale];
-}
-
-/** An element's own proportions, if it has any. @param {TreeNode} node @returns {Extent | null} */
-function naturalExtent(node) {
-  if (!REPLACED.test(node.name)) return null;
-  return node.name === 'img' ? imageExtent(node) : canvasExtent(node);
+/**
+ * What its style says of its content's width or height. `given` is `NaN` for `auto`.
+ * @param {TreeNode} node @param {number} axis @param {number[]} [room] in place of the one that it has
+ */
+export function statedOf(node, axis, room) {
+  const { size } = AXES[axis];
+  const lengths = [size, `min-${size}`, `max-${size}`].map((name) =>
+    lengthOf(node, name, room?.[axis] ?? (() => roomFor(node, axis))),
+  );
+  const isFramed = styleOf(node, 'box-sizing') === 'border-box' && !lengths.every(Number.isNaN);
+  const [given, least, most] = lengths.map((length) =>
+    Math.max(0, length - (isFramed ? frameOf(node, axis, room?.[0]) : 0)),
+  );
+  const limit = (/** @type {number} */ value) => Math.max(least || 0, Math.min(value, most || Infinity));
+  return { given: limit(given), limit };
 }
 
-/** The axis along which a flex container lines its items up; -1 for anything else. @param {TreeNode | null} node */
-export const flexAxis = (node) =>
-  styleOf(node, 'display').endsWith('flex')
-    ? Number((styleOf(node, 'flex-direction') + styleOf(node, 'flex-flow')).includes('column'))
-    : -1;
+/** Of a canvas or its like. @param {TreeNode} node @param {Extent} natural @param {number[]} [room] */
+export function replacedWidth(node, natural, room) {
+  const across = statedOf(node, 0, room);
+  if (!Number.isNaN(across.given)) return across.given;
+  const [down, aspect] = [statedOf(node, 1, room), aspectOf(node)];
+  return across.limit((Number.isNaN(down.given) ? down.limit(natural[0] / aspect || natural[1]) : down.given) * aspect);
+}
 
-/** @param {TreeNode} node @param {number} axis */
-function isStretched(node, axis) {
+/** The heights of a row's items are only estimated, so they alone do not stretch a canvas. @param {TreeNode} row */
+export const hasHeightToFill = (row) => (definiteHeight(row) || statedOf(row, 1).limit(0)) > 0;
+
+/** Whether a canvas or its like keeps its size as an item, which spares arranging the others. @param {TreeNode} node @param {TreeNode} parent */
+function isRigid(node, parent) {
+  if (!naturalExtent(node) || declaredOf(node, ['flex-grow', 'flex-basis']).length > 0) return false;
+  if (['width', 'height', 'max-width', 'max-height'].some((name) => styleOf(node, name).includes('%'))) return false;
+  if (flexAxis(parent) === 0) return !stretches(node, 1) || !hasHeightToFill(parent);
+  return flexAxis(parent) < 0 || !stretches(node, 0);
+}
+
+/** The flex container or grid that decides its size, if one does. @type {(node: TreeNode) => TreeNode | null} */
+export const arrangerOf = laidOut((node) => {
   const parent = shownParent(node);
-  if (flexAxis(parent) !== 1 - axis || isOutOfFlow(node) || styleOf(node, `margin-${AXES[axis].start}`) === 'auto')
-    return false;
-  return /^(stretch|normal|)$/.test(styleOf(node, 'align-self') || styleOf(parent, 'align-items'));
-}
+  return parent && hasItems(parent) && isShown(node) && !isOutOfFlow(node) && !isRigid(node, parent) ? parent : null;
+});
 
-/** @param {TreeNode} node */
-export const isCell = (node) => styleOf(node, 'display') === 'table-cell';
-
-/** Whether it has a width whatever is in it. @param {TreeNode} node */
-export const isSized = (node) =>
-  REPLACED.test(node.name) ||
-  !Number.isNaN(lengthOf(node, 'width', 0)) ||
-  styleOf(node, 'aspect-ratio') !== '' ||
-  (isOutOfFlow(node) && !Number.isNaN(lengthOf(node, 'left', 0) + lengthOf(node, 'right', 0)));
+/** `NaN` unless it is out of the flow, and has both. @param {TreeNode} node @param {number} axis */
+const offsetsOf = (node, axis) =>
+  isOutOfFlow(node)
+    ? lengthOf(node, AXES[axis].start, () => roomFor(node, axis)) +
+      lengthOf(node, AXES[axis].end, () => roomFor(node, axis))
+    : NaN;
+/** @param {TreeNode} node @param {number} axis */
+const fillingOf = (node, axis) => roomFor(node, axis) - surroundOf(node, axis) - (offsetsOf(node, axis) || 0);
 
 /** Whether, without a width, it is only as wide as its content. @param {TreeNode} node */
-export function shrinks(node) {
-  const parent = shownParent(node);
-  if (isOutOfFlow(node) || styleOf(node, 'width').endsWith('-content')) return true;
-  if (flexAxis(parent) === 0) return !['flex', 'flex-grow', 'flex-basis'].some((name) => styleOf(node, name));
-  if (flexAxis(parent) === 1) return !isStretched(node, 0);
-  if (styleOf(parent, 'display').endsWith('grid'))
-    return !/^(stretch|normal|)$/.test(styleOf(node, 'justify-self') || styleOf(parent, 'justify-items'));
-  return /^(inline-|table$)/.test(styleOf(node, 'display')) || /left|right/.test(styleOf(node, 'float'));
-}
+const shrinks = (node) =>
+  (isOutOfFlow(node) && Number.isNaN(offsetsOf(node, 0))) ||
+  styleOf(node, 'width').endsWith('-content') ||
+  /^(inline-|table$)/.test(styleOf(node, 'display')) ||
+  floatSideOf(node);
 
-/** Whether content decides its width: its own, its column's, or that of what it is in. @type {(node: TreeNode) => boolean} */
-export const isFitted = remembered((node) => {
-  const parent = shownParent(node);
-  return isCell(node) || (!isSized(node) && (shrinks(node) || (parent !== null && isFitted(parent))));
+/** Of its content. @type {(node: TreeNode) => number} */
+export const widthOf = laidOut((node) => {
+  const [arranger, natural] = [arrangerOf(node), naturalExtent(node)];
+  if (arranger) return load('dom/js/items.js').widthsIn(arranger).get(node);
+  if (natural) return replacedWidth(node, natural);
+  if (isCell(node)) return load('dom/js/content.js').cellWidth(node);
+  const { given, limit } = statedOf(node, 0);
+  if (!Number.isNaN(given)) return given;
+  const tied = aspectOf(node) && aspectOf(node) * statedOf(node, 1).given;
+  if (tied || !shrinks(node)) return limit(tied || fillingOf(node, 0));
+  const [narrowest, widest] = load('dom/js/content.js').contentWidths(node);
+  return limit(Math.max(narrowest, Math.min(widest, fillingOf(node, 0))));
 });
 
-/** A width that content decides is here the most that there is room for. @type {(node: TreeNode) => Extent} */
-export const contentBox = remembered((node) => {
-  const room = roomFor(node);
-  const natural = naturalExtent(node);
-  const [across, down] = AXES.map(({ size, start, end }, axis) => {
-    const length = (/** @type {string} */ name) => lengthOf(node, name, room[axis]);
-    const frame = edges(node, 'padding', axis) + edges(node, 'border', axis);
-    const included = styleOf(node, 'box-sizing') === 'border-box' ? frame : 0;
-    const [least, most] = [length(`min-${size}`) - included || 0, length(`max-${size}`) - included || Infinity];
-    const offsets = isOutOfFlow(node) ? length(start) + length(end) : NaN;
-    const filling = room[axis] - edges(node, 'margin', axis) - frame - (offsets || 0);
-    const given = length(size) - included;
-    return {
-      given: Number.isNaN(given) && isStretched(node, axis) ? filling : given,
-      filling: axis === 0 || !Number.isNaN(offsets) ? filling : NaN,
-      limit: (/** @type {number} */ value) => Math.max(least, Math.min(value, most)),
-    };
-  });
-  const given = (/** @type {typeof across} */ axis, /** @type {number} */ otherwise) =>
-    axis.limit(Number.isNaN(axis.given) ? otherwise : axis.given);
-  const ratio = evaluate(componentsOf(styleOf(node, 'aspect-ratio')), NaN);
-  if (!natural) {
-    const width = given(across, down.given * ratio || across.filling);
-    return [width, given(down, width / ratio || down.filling)];
-  }
-  const aspect = ratio || natural[0] / natural[1] || 1;
-  const width = given(across, given(down, natural[0] / aspect || natural[1]) * aspect);
-  return [width, given(down, width / aspect)];
+/** What seems empty may be filled by something that is not measured here. @param {TreeNode} node */
+const offeredWidth = (node) =>
+  widthOf(node) || (Number.isNaN(statedOf(node, 0).given) ? Math.max(0, fillingOf(node, 0)) : 0);
+
+/** `NaN` where content decides it, so that percentages of it count as `auto`. @type {(node: TreeNode) => number} */
+export const definiteHeight = laidOut((node) => {
+  const { given, limit } = statedOf(node, 1);
+  let own = given;
+  if (Number.isNaN(own) && aspectOf(node)) own = limit(widthOf(node) / aspectOf(node));
+  if (Number.isNaN(own) && !Number.isNaN(offsetsOf(node, 1))) own = limit(fillingOf(node, 1));
+  const arranger = !isMeasuring && arrangerOf(node);
+  if (!arranger) return own;
+  const isSettled = flexAxis(arranger) === 1 ? !Number.isNaN(definiteHeight(arranger)) : stretches(node, 1);
+  return isSettled || !Number.isNaN(own) ? heightOf(node) : NaN;
 });
 
-/** @type {(node: TreeNode) => boolean} */
-export const isShown = remembered((node) => {
-  const parent = shownParent(node);
-  if (node.parent?.shadow && !slotOf(node)) return false;
-  return node.isInPage && styleOf(node, 'display') !== 'none' && (!parent || isShown(parent));
+/** Of its content. @type {(node: TreeNode) => number} */
+export const heightOf = laidOut((node) => {
+  const arranger = !isMeasuring && arrangerOf(node);
+  if (arranger) return load('dom/js/items.js').arrangementOf(arranger).boxes.get(node).size[1];
+  const height = definiteHeight(node);
+  return Number.isNaN(height) ? statedOf(node, 1).limit(load('dom/js/flow.js').contentHeight(node)) : height;
 });
 
-/** With its padding, and as its content makes it. @type {(node: TreeNode) => Extent} */
-export const paddedBox = remembered((node) => {
-  const [most, given] = contentBox(node);
-  // What seems empty may be filled by something that is not measured here.
-  const width = (isFitted(node) && load('dom/js/flow.js').contentWidth(node)) || most;
-  const least = () => lengthOf(node, 'min-height', roomFor(node)[1]) || 0;
-  const height = Number.isNaN(given) ? Math.max(least(), load('dom/js/flow.js').contentHeight(node)) : given;
-  return [width + edges(node, 'padding', 0), height + edges(node, 'padding', 1)];
-});
+/** @param {TreeNode} node @param {number} axis */
+const paddedLength = (node, axis) => (axis === 0 ? offeredWidth(node) : heightOf(node)) + edges(node, 'padding', axis);
+
+/** @param {TreeNode} node @returns {Extent} */
+export const paddedBox = (node) => [paddedLength(node, 0), paddedLength(node, 1)];
 
 /** In whole pixels. @param {TreeNode} node @returns {Extent} */
 export function clientBox(node) {

@@ -58,4 +58,6 @@ interface Native {
   parseBlock(css: string): string;
   parseSelectors(css: string): string;
   parseValue(css: string): string;
+  /** Takes the JSON of `items.rs`'s `Container`. */
+  arrange(container: string): number[];
 }

@@ -2,7 +2,7 @@
 
 import { schedule } from '../../script/js/clock.js';
 import { expose, load, native } from '../../script/js/native.js';
-import { canvasExtent } from './boxes.js';
+import { canvasExtent } from './box-kinds.js';
 import { HTMLElement, defineElements } from './elements.js';
 import { EventTarget } from './events.js';
 import { ImageBitmap, pixels, pixelsOf } from './images.js';

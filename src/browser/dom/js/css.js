@@ -169,15 +169,12 @@ export function remembered(compute) {
 }
 
 const UNSEEN = new Set('head script style link meta title template noscript datalist'.split(' '));
-const INLINE = new Set(
-  'a b br button canvas code em font i img input label select small span strong sub sup svg textarea u video'.split(
-    ' ',
-  ),
-);
+const INLINE = new Set('a b br canvas code em font i img label small span strong sub sup svg u video'.split(' '));
 
-const DISPLAYS = new Map(
-  Object.entries({ slot: 'contents', table: 'table', tr: 'table-row', td: 'table-cell', th: 'table-cell' }),
-);
+const DISPLAYS = new Map([
+  ...Object.entries({ slot: 'contents', table: 'table', tr: 'table-row', td: 'table-cell', th: 'table-cell' }),
+  ...['button', 'input', 'select', 'textarea'].map((name) => /** @type {const} */ ([name, 'inline-block'])),
+]);
 
 /** Most elements have none of these. @param {TreeNode} node */
 function tableDefaultsOf(node) {

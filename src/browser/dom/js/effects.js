@@ -1,7 +1,7 @@
 // The elements that filter, fade or blend what is in them.
 
 import { native } from '../../script/js/native.js';
-import { isPositioned, transformsOf } from './boxes.js';
+import { isPositioned, transformsOf } from './box-kinds.js';
 import { declaredOf, styleOf } from './css.js';
 import { shownLineage, shownParent } from './tree.js';
 import { componentsOf } from './values.js';

@@ -1,19 +1,10 @@
 // Where an element lies in the page, well enough to lay canvases over each other and over backgrounds.
 
 import { load, plan } from '../../script/js/native.js';
-import {
-  AXES,
-  containerOf,
-  edge,
-  edges,
-  isOutOfFlow,
-  isPositioned,
-  lengthOf,
-  paddedBox,
-  transformsOf,
-} from './boxes.js';
+import { AXES, containerOf, isOutOfFlow, isPositioned, transformsOf } from './box-kinds.js';
+import { edge, edges, lengthOf, paddedBox } from './boxes.js';
 import { remembered, styleOf } from './css.js';
-import { extentOf, flowOf, hasAutoMargins } from './flow.js';
+import { extentOf, hasAutoMargins, placeIn } from './flow.js';
 import { shownLineage, shownParent } from './tree.js';
 import { componentsOf, positionOf } from './values.js';
 
@@ -21,7 +12,7 @@ import { componentsOf, positionOf } from './values.js';
 /** Six numbers, as in CSS's `matrix()`. @typedef {number[]} Affine */
 
 /** With its border. @param {TreeNode} node */
-const borderBoxOf = (node) => extentOf(node, false).map((length, axis) => length - edges(node, 'margin', axis));
+const borderBoxOf = (node) => extentOf(node).map((length, axis) => length - edges(node, 'margin', axis));
 
 /** What `transform` would say for any of its kin. @param {string} name @param {string} value */
 function asFunctions(name, value) {
@@ -47,10 +38,10 @@ const transformOf = remembered((node) => {
 export const cornerOf = remembered((node) => {
   const [parent, container] = [shownParent(node), containerOf(node)];
   return AXES.map(({ start, end }, axis) => {
-    const inFlow = () => (parent ? contentCornerOf(parent)[axis] + (flowOf(parent).places.get(node)?.[axis] ?? 0) : 0);
+    const inFlow = () => (parent ? contentCornerOf(parent)[axis] + (placeIn(parent, node)?.[axis] ?? 0) : 0);
     const room = isPositioned(node) ? (container ? paddedBox(container) : plan.window)[axis] : NaN;
     const [before, after] = [start, end].map((side) => (isPositioned(node) ? lengthOf(node, side, room) : NaN));
-    const own = extentOf(node, isOutOfFlow(node) && Number.isNaN(before + after))[axis];
+    const own = extentOf(node)[axis];
     let place;
     if (!isOutOfFlow(node) || (Number.isNaN(before) && Number.isNaN(after))) place = inFlow() + (before || -after || 0);
     else {

@@ -1,7 +1,8 @@
 // What is exported: the main canvas, with those that lie over or under it, and what shows through them.
 
 import { load, native, plan } from '../../script/js/native.js';
-import { canvasExtent, contentBox, isPositioned, isShown, transformsOf } from './boxes.js';
+import { canvasExtent, isPositioned, isShown, transformsOf } from './box-kinds.js';
+import { heightOf, widthOf } from './boxes.js';
 import { contextOf } from './canvas.js';
 import { declaredOf, imagesOf, remembered, styleOf } from './css.js';
 import { view } from './nodes.js';
@@ -19,7 +20,7 @@ const allCanvases = remembered((top) => findDeep(top, (node) => node.name === 'c
 /** @param {TreeNode} canvas */
 const activityOf = (canvas) => (contextOf(canvas) ? native.activity(contextOf(canvas)) : 0);
 /** @param {TreeNode} canvas */
-const boxOf = (canvas) => (isShown(canvas) ? contentBox(canvas).map(Math.round) : [0, 0]);
+const boxOf = (canvas) => (isShown(canvas) ? [widthOf(canvas), heightOf(canvas)].map(Math.round) : [0, 0]);
 /** One that has no box is exported at its own size. @param {TreeNode} canvas */
 const sizeOf = (canvas) => (boxOf(canvas).includes(0) ? canvasExtent(canvas) : boxOf(canvas));
 /** @param {TreeNode} canvas @param {TreeNode} main @returns {number[]} */

@@ -2,7 +2,8 @@
 
 import { expose, native, nothing } from '../../script/js/native.js';
 import { hyphenated } from './attributes.js';
-import { edges, isShown, paddedBox } from './boxes.js';
+import { isShown } from './box-kinds.js';
+import { edges, paddedBox } from './boxes.js';
 import { parseBlock, styleOf } from './css.js';
 import { nodeOf } from './nodes.js';
 import { cached } from './selectors.js';

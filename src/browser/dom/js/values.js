@@ -106,11 +106,67 @@ function backgroundParts(words) {
   ].map(([part, value]) => [`background-${part}`, value]);
 }
 
+/** @param {Component[]} words @returns {[string, string][]} */
+function flexParts(words) {
+  const [grow, shrink, zero] = words.filter(({ kind, name }) => kind === 'number' && name === '');
+  const basis = zero ?? words.find((word) => word !== grow && word !== shrink);
+  const isNone = basis?.name === 'none';
+  return [
+    ['flex-grow', grow?.text ?? (isNone ? '0' : '1')],
+    ['flex-shrink', shrink?.text ?? (isNone ? '0' : '1')],
+    ['flex-basis', isNone ? 'auto' : (basis?.text ?? '0%')],
+  ];
+}
+
+/** A name stands for the lines that are left out too. @param {string[]} lines @param {Component[]} words @returns {[string, string][]} */
+function gridLines(lines, words) {
+  const given = splitAt(words, '/');
+  const lineAt = (/** @type {number} */ at) =>
+    /** @type {Component[]} */ (
+      given[at] ?? [given[at % 2] ?? given[0]].find((run) => run.length === 1 && run[0].kind === 'word') ?? []
+    );
+  return lines.map((line, at) => [`grid-${line}`, joined(lineAt(at)) || 'auto']);
+}
+
+/** @param {Component[]} words @returns {[string, string][]} */
+function gridTemplate(words) {
+  const [rows, columns = []] = splitAt(words, '/');
+  const isArea = (/** @type {Component | undefined} */ word) => word?.kind === 'string';
+  const sizes = rows.flatMap((word, at) => (!isArea(word) ? word.text : isArea(rows[at + 1] ?? word) ? 'auto' : []));
+  return [
+    ['grid-template-areas', joined(rows.filter(isArea))],
+    ['grid-template-rows', sizes.join(' ')],
+    ['grid-template-columns', joined(columns)],
+  ];
+}
+
+/** @param {Component[]} words @returns {[string, string][]} */
+const gaps = (words) => ['row-gap', 'column-gap'].map((name, at) => [name, (words[at] ?? words[0])?.text ?? '']);
+
+/** Those of flex containers and grids. @type {Map<string, (words: Component[]) => [string, string][]>} */
+const ITEM_SHORTHANDS = new Map([
+  ['flex', flexParts],
+  ['flex-flow', (words) => words.map(({ name }) => [name.includes('wrap') ? 'flex-wrap' : 'flex-direction', name])],
+  ['gap', gaps],
+  ['grid-gap', gaps],
+  ['grid', gridTemplate],
+  ['grid-template', gridTemplate],
+  ['grid-area', (words) => gridLines(['row-start', 'column-start', 'row-end', 'column-end'], words)],
+  ['grid-row', (words) => gridLines(['row-start', 'row-end'], words)],
+  ['grid-column', (words) => gridLines(['column-start', 'column-end'], words)],
+  ['overflow-x', (words) => [['overflow', joined(words)]]],
+  ['overflow-y', (words) => [['overflow', joined(words)]]],
+]);
+
 /** The properties that a shorthand or an old name sets, as far as sizes, places and backgrounds need. @param {string} name @param {string} value @returns {[string, string][]} */
 export function longhands(name, value) {
   if (/^-webkit-(transform|filter)/.test(name)) return [[name.slice('-webkit-'.length), value]];
-  if (!/^(margin|padding|inset|border(-width|-top|-right|-bottom|-left)?|background|place-(items|content))$/.test(name))
-    return [];
+  if (
+    !/^(margin|padding|inset|border(-width|-top|-right|-bottom|-left)?|background|place-(items|content|self))$/.test(
+      name,
+    )
+  )
+    return ITEM_SHORTHANDS.get(name)?.(componentsOf(value)) ?? [];
   const words = componentsOf(value);
   const word = (/** @type {number} */ index) => (words[index] ?? words[index - 2] ?? words[0])?.text ?? '';
   if (name === 'background') return backgroundParts(words);
