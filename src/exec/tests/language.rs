@@ -37,6 +37,12 @@ fn a_variable_named_as_glslang_names_arguments_starts_at_zero_too() {
 }
 
 #[test]
+fn a_variable_named_as_glslang_names_copies_of_arrays_is_an_ordinary_one() {
+    let code = "uvec4 run(uvec4 g) { uint indexable; if (g.x == 2u) indexable = 7u; return uvec4(indexable); }";
+    assert_eq!(first_words(code)[..4], [0, 0, 7, 0]);
+}
+
+#[test]
 fn a_global_is_zero_in_a_call_that_comes_before_its_only_assignment() {
     let code = "uint late; uint get() { return late; } uint via() { return get(); }
         uint before = via(), after = (late = 7u) + via();

@@ -56,7 +56,8 @@ impl Survey {
     fn function(&mut self, module: &Module<'_>, id: Id) {
         let (mut roots, mut locals) = (FxHashMap::default(), FxHashSet::default());
         let (mut labels, mut surveyed) = (0, FxHashSet::default());
-        for &Instruction { op, operands, .. } in &module.functions[&id].body {
+        let body = &module.functions[&id].body;
+        for (at, &Instruction { op, operands, .. }) in body.iter().enumerate() {
             let root = |pointer: Id| roots.get(&pointer).copied().unwrap_or(pointer);
             match op {
                 Op::Label => labels += 1,
@@ -65,8 +66,10 @@ impl Survey {
                 Op::Load => _ = self.usages.entry(root(operands[2])).or_default(),
                 Op::Store => {
                     let (variable, value) = (root(operands[0]), operands[1]);
-                    // glslang copies a constant array to a variable of this name wherever it is indexed.
+                    // glslang copies a constant array to a variable of this name just before it indexes it.
+                    let is_indexed = |next: &Instruction| next.op == Op::AccessChain && next.operands[2] == variable;
                     let comes_first = module.name((variable, None)) == "indexable"
+                        && body.get(at + 1).is_some_and(is_indexed)
                         || labels == 1 && (id == module.entry || locals.contains(&variable));
                     let is_constant = variable == operands[0] && module.constants.contains_key(&value);
                     let first_constant = (comes_first && is_constant).then_some(value);
@@ -86,7 +89,8 @@ impl Survey {
                 Op::Kill | Op::TerminateInvocation => self.discards = true,
                 _ => {
                     self.takes_derivatives |= (Op::DPdx..=Op::FwidthCoarse).contains(&op)
-                        || matches!(op, Op::ImageSampleImplicitLod | Op::ImageSampleProjImplicitLod);
+                        || matches!(op, Op::ImageSampleImplicitLod | Op::ImageSampleProjImplicitLod)
+                        || matches!(op, Op::ImageSampleDrefImplicitLod | Op::ImageSampleProjDrefImplicitLod);
                 }
             }
         }

@@ -106,3 +106,17 @@ fn a_format_needs_its_version_or_its_extension() {
         give(0x8814, gl.RGBA, gl.FLOAT); give(gl.RGB, gl.RGBA, gl.UNSIGNED_BYTE);";
     assert_eq!(said(ONE, script), ["INVALID_ENUM", "NO_ERROR", "INVALID_VALUE", "INVALID_OPERATION"]);
 }
+
+#[test]
+fn a_shadow_lookup_takes_its_level_from_neighbours_that_were_discarded() {
+    let script = "gl.bindTexture(gl.TEXTURE_2D, gl.createTexture());
+        for (const [level, side] of [[0, 2], [1, 1]]) gl.texImage2D(gl.TEXTURE_2D, level, gl.DEPTH_COMPONENT32F, side, side, 0,
+            gl.DEPTH_COMPONENT, gl.FLOAT, new Float32Array(side * side).fill(level));
+        gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST_MIPMAP_NEAREST);
+        gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_COMPARE_MODE, gl.COMPARE_REF_TO_TEXTURE);
+        use(`uniform highp sampler2DShadow map; out vec4 color; void main() {
+            if (int(gl_FragCoord.x) % 2 + int(gl_FragCoord.y) % 2 > 0) discard;
+            vec2 far; for (int i = 0; i < int(gl_FragCoord.w); i++) far += gl_FragCoord.xy;
+            color = vec4(0, texture(map, vec3(far, .5)), 0, 1); }`, FULL_3); quad();";
+    assert_eq!(rgb(&picture(&page("'webgl2'", script), ""), 0, 15), GREEN);
+}
