@@ -165,6 +165,9 @@ fn a_page_with_no_canvas_gives_the_pre_that_it_animates() {
     let made =
         format!("<body><script>out = document.body.appendChild(document.createElement('pre')); {script}</script>");
     assert_eq!(printed("a.html", &made, "--color=false"), "1 <\nx\n");
+    let sandbox = Sandbox::new();
+    sandbox.write("a.html", format!("<body bgcolor=black text=lime>{page}")).ok("render a.html --start 1 -o a.png");
+    assert!(sandbox.image("a.png").pixels().any(|pixel| pixel[1] > 200 && pixel[0] == 0));
     assert_contains(&failure("a.html", "<pre>only a listing</pre>", ""), "it has no canvas");
 }
 

@@ -77,3 +77,12 @@ fn absurd_lengths_and_very_many_items_still_give_a_picture() {
         assert!(sizes(style, body).starts_with("300x150 in "), "{style}");
     }
 }
+
+#[test]
+fn scripts_see_other_elements_from_the_canvas() {
+    let page = "<!DOCTYPE html><h1>Title</h1><main id=m style='position: relative; padding: 10px'><canvas id=c></canvas>
+        <div style='position: absolute; inset: 10px; display: flex'><p id=a style='flex: 1'></p><p id=b style='flex: 1'></p></div></main>
+        <script>console.log([m, c, a, b].map((it) => it.getBoundingClientRect()).map(({ x, y }) => [x, y]).join(' '));
+        c.getContext('2d').fillRect(0, 0, 9, 9)</script>";
+    assert_eq!(logged(page, ""), "0,0 0,0 0,0 622,0");
+}

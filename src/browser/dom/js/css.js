@@ -208,6 +208,7 @@ function defaultsOf(node) {
     attribute(node, 'align'),
   ];
   return Object.entries({
+    color: name === 'body' && attribute(node, 'text'),
     direction: attribute(node, 'dir')?.toLowerCase(),
     display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : (DISPLAYS.get(name) ?? 'block'),
     margin: name === 'body' && '8px',

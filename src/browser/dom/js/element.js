@@ -177,9 +177,9 @@ export class Element extends Node {
   get offsetHeight() {
     return outerBox(nodeOf(this))[1];
   }
-  /** To scripts, every box lies at the window's top left corner. */
   getBoundingClientRect() {
-    return new (load('dom/js/geometry.js').DOMRect)(0, 0, ...outerBox(nodeOf(this)));
+    const corner = load('dom/js/stage.js').clientCornerOf(nodeOf(this));
+    return new (load('dom/js/geometry.js').DOMRect)(...corner, ...outerBox(nodeOf(this)));
   }
   getClientRects() {
     return [this.getBoundingClientRect()];

@@ -54,6 +54,10 @@ export const cornerOf = remembered((node) => {
 });
 
 /** @param {TreeNode} node @returns {number[]} */
+export const borderCornerOf = (node) =>
+  cornerOf(node).map((place, axis) => place - edge(node, 'border', AXES[axis].start));
+
+/** @param {TreeNode} node @returns {number[]} */
 const contentCornerOf = (node) => cornerOf(node).map((place, axis) => place + edge(node, 'padding', AXES[axis].start));
 
 /**
@@ -66,7 +70,7 @@ export function shapeOf(canvas, size, main) {
     const [a, b, c, d] = /** @type {Affine} */ (transformOf(node));
     if (a * d === b * c && shownLineage(main).includes(node)) continue;
     const origin = positionOf(componentsOf(styleOf(node, 'transform-origin')), borderBoxOf(node)).map(
-      (offset, axis) => cornerOf(node)[axis] - edge(node, 'border', AXES[axis].start) + (offset || 0),
+      (offset, axis) => borderCornerOf(node)[axis] + (offset || 0),
     );
     const turned = (/** @type {number} */ x, /** @type {number} */ y) => [a * x + c * y, b * x + d * y];
     const corner = turned(shape[4] - origin[0], shape[5] - origin[1]).map((offset, axis) => origin[axis] + offset);

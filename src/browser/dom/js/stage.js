@@ -126,16 +126,32 @@ const stackOf = remembered((main) => {
 /** @type {TreeNode | undefined} */
 let chosen;
 
-/** The largest canvas, and of equals the busiest. Once it has been drawn on, it stays so while it is in the page. */
+/** The largest canvas, and of equals the busiest. @returns {TreeNode | undefined} */
+function bestCanvas() {
+  const touched = (/** @type {TreeNode} */ canvas) => (plan.lenient ? activityOf(canvas) : 0);
+  return candidates().sort(
+    (a, b) => touched(b) - touched(a) || areaOf(b) - areaOf(a) || activityOf(b) - activityOf(a),
+  )[0];
+}
+
+/** Once the best has been drawn on, it stays the main one while it is in the page. */
 function mainNode() {
   if (chosen?.isInPage) return chosen;
-  const touched = (/** @type {TreeNode} */ canvas) => (plan.lenient ? activityOf(canvas) : 0);
-  const [best] = candidates().sort(
-    (a, b) => touched(b) - touched(a) || areaOf(b) - areaOf(a) || activityOf(b) - activityOf(a),
-  );
+  const best = bestCanvas();
   if (best && contextOf(best) && stackOf(best).some((canvas) => activityOf(canvas) >= (plan.lenient ? TOUCHED : DRAWN)))
     chosen = best;
-  return /** @type {TreeNode | undefined} */ (best);
+  return best;
+}
+
+/**
+ * To scripts, canvases and what holds the main one lie at the window's corner, so that every way of finding the pointer
+ * agrees. Anything else lies where it does from there. @param {TreeNode} node
+ */
+export function clientCornerOf(node) {
+  const main = node.name !== 'canvas' && isShown(node) && (chosen?.isInPage ? chosen : bestCanvas());
+  if (!main || !isShown(main) || shownLineage(main).includes(node)) return [0, 0];
+  const [own, origin] = [node, main].map(load('dom/js/places.js').borderCornerOf);
+  return [own[0] - origin[0], own[1] - origin[1]];
 }
 
 /** The canvas that the pointer is on: the main one, or what lies over it and takes events. */
