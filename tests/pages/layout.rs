@@ -49,12 +49,54 @@ fn a_canvas_fills_what_a_flex_container_or_a_grid_leaves_it() {
 }
 
 #[test]
+fn what_stands_beside_a_canvas_takes_the_room_that_a_browser_gives_it() {
+    let [row, column] =
+        ["body { display: flex } header { flex: 0 0 240px }", "body { display: flex; flex-flow: column }"];
+    for (style, header, size) in [
+        (row, "<img src=missing.png width=120>", "1040x1024"),
+        (row, &"漢字".repeat(40), "1040x1024"),
+        (row, &format!("<p style='display: flex'>{}</p>", "<input style='width: 100%'>".repeat(3)), "1040x1024"),
+        (column, "x", "1280x1006"),
+        (column, "<p>One</p><p style='line-height: 2'>Two</p><input type=hidden>", "1280x974"),
+        (column, "<p style='margin: 9px'>One</p><p style='margin-block: 20px 0'>Two</p>", "1280x959"),
+        (column, "<details><summary>Help</summary><p>Long</p>text</details>", "1280x1006"),
+        (column, "<div style='max-height: 0; overflow: hidden'>Folded</div>", "1280x1024"),
+    ] {
+        let style =
+            format!("body {{ height: 100vh }} main {{ flex: 1 }} canvas {{ width: 100%; height: 100% }} {style}");
+        let body =
+            format!("<meta charset=utf-8><div style='display: contents'><header>{header}</header><main>C</main></div>");
+        assert_eq!(sizes(&style, &body), format!("{size} in {size}"), "{header}");
+    }
+}
+
+#[test]
+fn a_change_of_style_reaches_the_sizes_that_depend_on_it_and_their_observers() {
+    let page = "<!DOCTYPE html><body style='margin: 0; display: flex'><div><p><i id=i style='display: block; width: var(--w)'></i></div>
+        <main id=m style='flex: 1; padding: 10px'><canvas id=c></canvas></main><script>
+        new ResizeObserver(([{ contentRect }]) => console.log(contentRect.width)).observe(m);
+        setTimeout(() => i.parentNode.style.setProperty('--w', '100px'), 100);
+        setTimeout(() => i.style.width = '200px', 200);
+        c.getContext('2d').fillRect(0, 0, 9, 9)</script>";
+    assert_eq!(logged(page, "--start 1"), "1260|1160|1060");
+}
+
+#[test]
 fn a_canvas_that_is_an_item_is_stretched_only_as_a_browser_stretches_it() {
     for (style, size) in [
         ("body { display: flex; height: 100vh; align-items: center }", "300x150"),
         ("body { display: flex; min-height: 100vh }", "300x1024"),
         ("body { display: flex; flex-wrap: wrap } canvas { max-width: 100%; max-height: 80vh }", "300x150"),
         ("body { display: flex } canvas { flex: 1 }", "1080x540"),
+        (
+            "body { display: flex; flex-flow: column; align-items: center } canvas { max-width: 100%; border: 9px solid }",
+            "300x150",
+        ),
+        (
+            "body { display: grid; place-items: center } canvas { max-width: 100%; border: 9px solid; box-sizing: border-box }",
+            "300x150",
+        ),
+        ("body { display: grid; grid-template-columns: 1fr 1fr } canvas { width: calc(100% - 40px) }", "600x300"),
         ("body { display: flex; flex-direction: column }", "1280x640"),
         ("body { display: grid; grid-template-columns: 200px 100px } canvas { max-width: 100% }", "100x50"),
     ] {
@@ -81,7 +123,7 @@ fn absurd_lengths_and_very_many_items_still_give_a_picture() {
 #[test]
 fn scripts_see_other_elements_from_the_canvas() {
     let page = "<!DOCTYPE html><h1>Title</h1><main id=m style='position: relative; padding: 10px'><canvas id=c></canvas>
-        <div style='position: absolute; inset: 10px; display: flex'><p id=a style='flex: 1'></p><p id=b style='flex: 1'></p></div></main>
+        <div style='position: absolute; inset: 10px; display: flex'><i id=a style='flex: 1'></i><i id=b style='flex: 1'></i></div></main>
         <script>console.log([m, c, a, b].map((it) => it.getBoundingClientRect()).map(({ x, y }) => [x, y]).join(' '));
         c.getContext('2d').fillRect(0, 0, 9, 9)</script>";
     assert_eq!(logged(page, ""), "0,0 0,0 0,0 622,0");

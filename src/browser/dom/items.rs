@@ -5,8 +5,9 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 use taffy::{
-    AvailableSpace, Dimension, Display, GridAutoTracks, GridTemplateArea, GridTemplateAreas, GridTemplateTracks,
-    LengthPercentage, LengthPercentageAuto, Line, Overflow, Point, Rect, Size, Style, TaffyTree, compute_leaf_layout,
+    AvailableSpace, BoxSizing, Dimension, Display, GridAutoTracks, GridTemplateArea, GridTemplateAreas,
+    GridTemplateTracks, LayoutInput, LengthPercentage, LengthPercentageAuto, Line, MaybeMath, MaybeResolve, Overflow,
+    Point, Rect, Size, SizingMode, Style, TaffyTree, compute_leaf_layout,
 };
 
 /// Lengths are in pixels, and those that are not known are null.
@@ -30,13 +31,23 @@ struct Item {
     /// Left, right, top and bottom, with null for `auto`. Text has none.
     margin: Option<[Option<f32>; 4]>,
     /// Padding and border together.
-    frame: [f32; 4],
+    frame: [Pixels; 4],
     /// The narrowest and the widest that its content can be.
-    widths: [f32; 2],
-    height: f32,
+    widths: [Pixels; 2],
+    height: Pixels,
     aspect: Option<f32>,
     /// It is a canvas or its like.
     is_replaced: bool,
+}
+
+/// A length that is not finite comes as null, and counts as none.
+#[derive(Clone, Copy, Default, Deserialize)]
+struct Pixels(Option<f32>);
+
+impl Pixels {
+    fn get(self) -> f32 {
+        self.0.unwrap_or(0.0)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -60,8 +71,7 @@ impl Properties {
 
 /// The container's width and height, and then each item's left, top, width and height, with its border.
 pub fn arrange(json: &str) -> Vec<f32> {
-    // Only a length that is not finite fails to parse. JavaScript then finds no sizes, and a canvas keeps its own.
-    let container: Container = serde_json::from_str(json).unwrap_or_default();
+    let container: Container = serde_json::from_str(json).expect("our own script wrote it");
     let mut tree = TaffyTree::<&Item>::new();
     tree.disable_rounding();
     let items = container.items.iter().map(|item| tree.new_leaf_with_context(item.style(), item));
@@ -76,7 +86,7 @@ pub fn arrange(json: &str) -> Vec<f32> {
                 input,
                 style,
                 |_, _| 0.0,
-                |known, room| item.map_or(Size::ZERO, |item| item.measure(known, room)),
+                |_, room| item.map_or(Size::ZERO, |item| item.measure(&input, style, room.width)),
             )
         },
     )
@@ -154,14 +164,14 @@ impl Item {
         let overflow = if is_clipped { Overflow::Hidden } else { Overflow::Visible };
         Style {
             item_is_replaced: self.is_replaced,
-            box_sizing: style.get("box-sizing").unwrap_or(taffy::BoxSizing::ContentBox),
+            box_sizing: style.get("box-sizing").unwrap_or(BoxSizing::ContentBox),
             overflow: Point { x: overflow, y: overflow },
             size,
             min_size: style.size(["min-width", "min-height"], LengthPercentageAuto::auto()),
             max_size: style.size(["max-width", "max-height"], LengthPercentageAuto::auto()),
-            aspect_ratio: self.aspect.filter(|_| size.width.is_auto() || size.height.is_auto()),
+            aspect_ratio: self.aspect.filter(|_| !self.is_replaced && (size.width.is_auto() || size.height.is_auto())),
             margin: sides(self.margin.unwrap_or([Some(0.0); 4]).map(length_or_auto)),
-            border: sides(self.frame.map(LengthPercentage::length)),
+            border: sides(self.frame.map(|side| LengthPercentage::length(side.get()))),
             align_self: style.get("align-self"),
             justify_self: style.get("justify-self"),
             flex_basis: style.get("flex-basis").unwrap_or(Dimension::auto()),
@@ -173,18 +183,35 @@ impl Item {
         }
     }
 
-    fn measure(&self, known: Size<Option<f32>>, room: Size<AvailableSpace>) -> Size<f32> {
-        let [narrowest, widest] = self.widths;
+    fn measure(&self, input: &LayoutInput, style: &Style, room: AvailableSpace) -> Size<f32> {
+        let [narrowest, widest] = self.widths.map(Pixels::get);
         if let Some(aspect) = self.aspect.filter(|_| self.is_replaced) {
-            let width = known.width.or(known.height.map(|height| height * aspect)).unwrap_or(widest);
-            return Size { width, height: width / aspect };
+            return self.in_proportion(aspect, input, style);
         }
-        let width = match room.width {
+        let width = match room {
             AvailableSpace::MinContent => narrowest,
             AvailableSpace::MaxContent => widest,
             AvailableSpace::Definite(width) => width.min(widest).max(narrowest),
         };
-        Size { width, height: self.height }
+        Size { width, height: self.height.get() }
+    }
+
+    /// A canvas's proportions are those of its content, where taffy's own would take in its border.
+    fn in_proportion(&self, aspect: f32, input: &LayoutInput, style: &Style) -> Size<f32> {
+        let frame = sides(self.frame.map(Pixels::get)).sum_axes();
+        let included = if style.box_sizing == BoxSizing::BorderBox { frame } else { Size::ZERO };
+        let stated = |size: Size<Option<f32>>| match input.sizing_mode {
+            SizingMode::InherentSize => size.maybe_sub(included),
+            SizingMode::ContentSize => Size::NONE,
+        };
+        let [least, most] =
+            [style.min_size, style.max_size].map(|size| stated(size.maybe_resolve(input.parent_size, |_, _| 0.0)));
+        let given = stated(style.size.maybe_resolve(input.parent_size, |_, _| 0.0)).maybe_clamp(least, most);
+        let known = input.known_dimensions.maybe_sub(frame).or(given);
+        let natural = (self.widths[1].get() / aspect).maybe_clamp(least.height, most.height);
+        let width =
+            known.width.unwrap_or((known.height.unwrap_or(natural) * aspect).maybe_clamp(least.width, most.width));
+        Size { width, height: known.height.unwrap_or(width / aspect) }
     }
 }
 

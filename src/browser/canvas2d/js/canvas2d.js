@@ -1,6 +1,7 @@
 // The 2D context. Rust keeps the paths and paints; this keeps what pages can read back, and sorts out overloads.
 
-import { remembered, styleOf } from '../../dom/js/css.js';
+import { styleOf } from '../../dom/js/css.js';
+import { remembered } from '../../dom/js/memory.js';
 import { ImageData, pixelsOf } from '../../dom/js/images.js';
 import { nodeOf } from '../../dom/js/nodes.js';
 import { adopt, expose, load, methodsOf, native, nothing } from '../../script/js/native.js';

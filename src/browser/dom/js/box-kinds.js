@@ -1,7 +1,8 @@
 // What kind of box an element has, as far as that follows from its own style and its parent's.
 
 import { native } from '../../script/js/native.js';
-import { declaredOf, remembered, styleOf } from './css.js';
+import { declaredOf, styleOf } from './css.js';
+import { remembered } from './memory.js';
 import { cached } from './selectors.js';
 import { Type, attribute, isElement, shownChildren, shownParent, slotOf } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
@@ -19,7 +20,7 @@ export const isShown = remembered((node) => {
   const parent = shownParent(node);
   if (node.parent?.shadow && !slotOf(node)) return false;
   return node.isInPage && styleOf(node, 'display') !== 'none' && (!parent || isShown(parent));
-});
+}, 'nothing');
 
 /** @param {TreeNode} node */
 export const isOutOfFlow = (node) => /absolute|fixed/.test(styleOf(node, 'position'));
@@ -27,8 +28,11 @@ export const isOutOfFlow = (node) => /absolute|fixed/.test(styleOf(node, 'positi
 export const isPositioned = (node) => !/^(static)?$/.test(styleOf(node, 'position'));
 
 /** @param {TreeNode} node */
+const isFolded = (node) =>
+  node.parent?.name === 'details' && attribute(node.parent, 'open') === null && node.name !== 'summary';
+/** @param {TreeNode} node */
 export const takesRoom = (node) =>
-  node.type === Type.text ? node.data.trim() !== '' : isElement(node) && isShown(node);
+  !isFolded(node) && (node.type === Type.text ? node.data.trim() !== '' : isElement(node) && isShown(node));
 /** @param {TreeNode} node */
 export const isInFlow = (node) => takesRoom(node) && !(isElement(node) && isOutOfFlow(node));
 /** @param {TreeNode} node */
@@ -41,12 +45,31 @@ export const floatSideOf = (node) =>
   !isOutOfFlow(node) &&
   /** @type {const} */ (['left', 'right']).find((side) => side === styleOf(node, 'float'));
 
-/** Each change of style arranges all of a container's items again, so one with more children holds plain blocks. */
-const MOST_CHILDREN = 256;
+/** @param {TreeNode} node */
+const hasNoBox = (node) => isElement(node) && styleOf(node, 'display') === 'contents';
+/** The element that it is laid out in. @param {TreeNode} node @returns {TreeNode | null} */
+export function boxParent(node) {
+  const parent = shownParent(node);
+  return parent && hasNoBox(parent) ? boxParent(parent) : parent;
+}
+/** @param {TreeNode} node @returns {Generator<TreeNode>} */
+export function* boxChildren(node) {
+  for (const child of shownChildren(node)) {
+    if (hasNoBox(child)) yield* boxChildren(child);
+    else yield child;
+  }
+}
+
 /** Whether it is a flex container or a grid. @type {(node: TreeNode) => boolean} */
-export const hasItems = remembered(
-  (node) => /(flex|grid)$/.test(styleOf(node, 'display')) && shownChildren(node).length <= MOST_CHILDREN,
-);
+export const hasItems = remembered((node) => {
+  /** Each change of style arranges all the items again, so more than this lie as plain blocks. */
+  const MOST = 256;
+  if (!/(flex|grid)$/.test(styleOf(node, 'display'))) return false;
+  let count = 0;
+  if (shownChildren(node).length > MOST)
+    for (const child of boxChildren(node)) if (isInFlow(child) && ++count > MOST) break;
+  return count <= MOST;
+}, 'content');
 
 /** The axis along which a flex container lines its items up; -1 for anything else. @param {TreeNode | null} node */
 export const flexAxis = (node) =>
@@ -54,7 +77,7 @@ export const flexAxis = (node) =>
 
 /** Whether an item would fill its line or its row, if it has no size there. @param {TreeNode} node @param {number} axis */
 export function stretches(node, axis) {
-  const parent = shownParent(node);
+  const parent = boxParent(node);
   if (flexAxis(parent) === axis || !/^(auto)?$/.test(styleOf(node, AXES[axis].size))) return false;
   if (styleOf(node, `margin-${AXES[axis].start}`) === 'auto') return false;
   return /^(stretch|normal|)$/.test(styleOf(node, 'align-self') || styleOf(parent, 'align-items'));
@@ -68,10 +91,9 @@ export const transformsOf = (node) =>
 /** The element that another's percentages and offsets refer to; `null` for the window. @param {TreeNode} node */
 export function containerOf(node) {
   const position = styleOf(node, 'position');
+  if (!isOutOfFlow(node)) return boxParent(node);
   const holds = (/** @type {TreeNode} */ above) =>
-    position === 'absolute' || position === 'fixed'
-      ? (position === 'absolute' && isPositioned(above)) || transformsOf(above).length > 0
-      : styleOf(above, 'display') !== 'contents';
+    (position === 'absolute' && isPositioned(above)) || transformsOf(above).length > 0;
   let parent = shownParent(node);
   while (parent && !holds(parent)) parent = shownParent(parent);
   return parent;
@@ -105,8 +127,11 @@ export function naturalExtent(node) {
 /** Its width over its height; `NaN` if nothing ties them. @param {TreeNode} node */
 export function aspectOf(node) {
   const natural = naturalExtent(node);
-  return evaluate(componentsOf(styleOf(node, 'aspect-ratio')), NaN) || (natural ? natural[0] / natural[1] || 1 : NaN);
+  return (
+    evaluate(componentsOf(styleOf(node, 'aspect-ratio')), NaN) ||
+    (natural && !natural.includes(0) ? natural[0] / natural[1] : NaN)
+  );
 }
 
-/** Whether a canvas or its like gives way when there is too little room. @param {TreeNode} node */
+/** Whether a canvas, a control or their like gives way when there is too little room. @param {TreeNode} node */
 export const isCompressible = (node) => (styleOf(node, 'width') + styleOf(node, 'max-width')).includes('%');

@@ -4,18 +4,21 @@ import { load, plan } from '../../script/js/native.js';
 import {
   AXES,
   aspectOf,
+  boxParent,
   containerOf,
   flexAxis,
   floatSideOf,
   hasItems,
   isCell,
+  isInFlow,
   isOutOfFlow,
   isShown,
   naturalExtent,
   stretches,
 } from './box-kinds.js';
-import { declaredOf, remembered, styleOf } from './css.js';
-import { quirky, root, shownParent } from './tree.js';
+import { declaredOf, styleOf } from './css.js';
+import { remembered } from './memory.js';
+import { quirky, root } from './tree.js';
 import { componentsOf, evaluate } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -60,7 +63,8 @@ function roomFor(node, axis) {
   const container = containerOf(node);
   if (!container) return plan.window[axis];
   if (isOutOfFlow(node)) return paddedLength(container, axis);
-  if (axis === 0) return offeredWidth(container);
+  const isInGrid = axis === 0 && hasItems(container) && flexAxis(container) < 0 && arrangerOf(node);
+  if (axis === 0) return (isInGrid && load('dom/js/items.js').areasIn(container).get(node)) || offeredWidth(container);
   const height = definiteHeight(container);
   return Number.isNaN(height) && quirky.has(root) ? roomFor(container, 1) : height;
 }
@@ -98,7 +102,7 @@ export function statedOf(node, axis, room) {
   const [given, least, most] = lengths.map((length) =>
     Math.max(0, length - (isFramed ? frameOf(node, axis, room?.[0]) : 0)),
   );
-  const limit = (/** @type {number} */ value) => Math.max(least || 0, Math.min(value, most || Infinity));
+  const limit = (/** @type {number} */ value) => Math.max(least || 0, value > most ? most : value);
   return { given: limit(given), limit };
 }
 
@@ -107,7 +111,8 @@ export function replacedWidth(node, natural, room) {
   const across = statedOf(node, 0, room);
   if (!Number.isNaN(across.given)) return across.given;
   const [down, aspect] = [statedOf(node, 1, room), aspectOf(node)];
-  return across.limit((Number.isNaN(down.given) ? down.limit(natural[0] / aspect || natural[1]) : down.given) * aspect);
+  if (!aspect) return across.limit(natural[0]);
+  return across.limit((Number.isNaN(down.given) ? down.limit(natural[0] / aspect) : down.given) * aspect);
 }
 
 /** The heights of a row's items are only estimated, so they alone do not stretch a canvas. @param {TreeNode} row */
@@ -123,8 +128,14 @@ function isRigid(node, parent) {
 
 /** The flex container or grid that decides its size, if one does. @type {(node: TreeNode) => TreeNode | null} */
 export const arrangerOf = laidOut((node) => {
-  const parent = shownParent(node);
-  return parent && hasItems(parent) && isShown(node) && !isOutOfFlow(node) && !isRigid(node, parent) ? parent : null;
+  const parent = boxParent(node);
+  return parent &&
+    hasItems(parent) &&
+    isInFlow(node) &&
+    styleOf(node, 'display') !== 'contents' &&
+    !isRigid(node, parent)
+    ? parent
+    : null;
 });
 
 /** `NaN` unless it is out of the flow, and has both. @param {TreeNode} node @param {number} axis */

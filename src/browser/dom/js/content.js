@@ -1,4 +1,4 @@
-// How wide an element's content is when every line of it is broken, and when none is. Text is only estimated.
+// How wide an element's content is when every line of it is broken, and when none is.
 
 import { load } from '../../script/js/native.js';
 import {
@@ -12,29 +12,19 @@ import {
   takesRoom,
 } from './box-kinds.js';
 import { lengthOf, replacedWidth, statedOf, surroundOf, widthOf } from './boxes.js';
-import { remembered, styleOf } from './css.js';
+import { styleOf } from './css.js';
+import { remembered } from './memory.js';
 import { Type, attribute, isElement, shownChildren, shownParent } from './tree.js';
+import { controlExtent, textWidths } from './typesetting.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 /** The narrowest and the widest. @typedef {number[]} Widths */
 
-/** Of 16-pixel Times. */
-const [LETTER_WIDTH, SPACE_WIDTH] = [7, 4];
+const SPACE_WIDTH = 4;
 /** Content is measured before it has any room, so percentages count as `auto`. */
 const NO_ROOM = [NaN, NaN];
 /** A height that is no percentage is known all the same. @param {TreeNode | null} parent */
 export const roomWhileMeasuring = (parent) => [NaN, parent ? statedOf(parent, 1, NO_ROOM).given : NaN];
-
-/** The usual size of a control that shows no children. @param {TreeNode} node */
-export function controlExtent(node) {
-  if (node.name !== 'input') return { select: [80, 19], textarea: [168, 36] }[node.name];
-  const type = attribute(node, 'type') ?? '';
-  return /checkbox|radio/.test(type)
-    ? [20, 19]
-    : /button|submit|reset|color/.test(type)
-      ? [60, 21]
-      : [type === 'range' ? 129 : 153, 21];
-}
 
 /** @param {TreeNode} node */
 const isRow = (node) => styleOf(node, 'display') === 'table-row';
@@ -51,15 +41,9 @@ export function spaceBefore(node) {
 
 /** @type {(node: TreeNode) => Widths} */
 export const contentWidths = remembered((node) => {
-  if (!isElement(node)) {
-    const lengths = node.data
-      .trim()
-      .split(/\s+/)
-      .map((word) => word.length * LETTER_WIDTH);
-    return [lengths.reduce((a, b) => Math.max(a, b)), sumOf(lengths) + (lengths.length - 1) * SPACE_WIDTH];
-  }
+  if (!isElement(node)) return textWidths(node);
   const [own] = naturalExtent(node) ?? controlExtent(node) ?? [];
-  if (own !== undefined) return [own, own];
+  if (own !== undefined) return [controlExtent(node) && isCompressible(node) ? 0 : own, own];
   if (hasItems(node)) return load('dom/js/items.js').widthsOfContent(node);
   if (isRow(node)) return [0, 1].map((end) => sumOf(columnsOf(shownParent(node) ?? node).map((column) => column[end])));
   let [narrowest, widest, line] = [0, 0, 0];
@@ -69,18 +53,17 @@ export const contentWidths = remembered((node) => {
     [narrowest, widest] = [Math.max(narrowest, least), Math.max(widest, line || most)];
   }
   return [narrowest, widest];
-});
+}, 'content');
 
 /** With its margins. @param {TreeNode} node @returns {Widths} */
 export function outerWidths(node) {
   if (!isElement(node)) return contentWidths(node);
   const [natural, { given, limit }] = [naturalExtent(node), statedOf(node, 0, NO_ROOM)];
   let widths = [given, given];
-  if (natural) {
-    const width = replacedWidth(node, natural, roomWhileMeasuring(shownParent(node)));
-    widths = [isCompressible(node) ? 0 : width, width];
-  } else if (Number.isNaN(given)) widths = contentWidths(node).map(limit);
+  if (natural) widths.fill(replacedWidth(node, natural, roomWhileMeasuring(shownParent(node))));
+  else if (Number.isNaN(given)) widths = contentWidths(node).map(limit);
   else if (isCell(node)) widths = widths.map(() => Math.max(given, contentWidths(node)[0]));
+  if (natural && isCompressible(node)) widths[0] = 0;
   return widths.map((width) => width + surroundOf(node, 0, 0));
 }
 
@@ -100,15 +83,26 @@ const columnsOf = remembered((node) => {
   return columns;
 });
 
-/** Of its content. Each column gets its narrowest width, and a share of the rest by what more it can use. @param {TreeNode} cell */
+/**
+ * Of its content. Each column gets its narrowest width, and a share of the rest by what more it can use. What is still
+ * spare goes to those that state no width. @param {TreeNode} cell
+ */
 export function cellWidth(cell) {
   const row = shownParent(cell) ?? cell;
-  const columns = isRow(row) ? columnsOf(shownParent(row) ?? row) : cellsOf(row).map(outerWidths);
+  const [cells, columns] = [
+    cellsOf(row),
+    isRow(row) ? columnsOf(shownParent(row) ?? row) : cellsOf(row).map(outerWidths),
+  ];
   const [narrowest, widest] = [0, 1].map((end) => sumOf(columns.map((column) => column[end])));
   const room = row !== cell && styleOf(row, 'display').includes('table') ? widthOf(row) : widest;
-  const [least, most] = columns[cellsOf(row).indexOf(cell)] ?? [0, 0];
+  const [least, most] = columns[cells.indexOf(cell)] ?? [0, 0];
+  const isFree = (/** @type {TreeNode} */ each) => !(lengthOf(each, 'width', NaN) >= 0);
+  const takers = cells.some(isFree) ? cells.filter(isFree) : cells;
+  const taking = sumOf(takers.map((each) => columns[cells.indexOf(each)]?.[1] ?? 0));
   const share =
-    room >= widest ? (most * room) / widest : least + ((most - least) * (room - narrowest)) / (widest - narrowest);
+    room >= widest
+      ? most + (takers.includes(cell) ? ((room - widest) * most) / taking : 0)
+      : least + ((most - least) * (room - narrowest)) / (widest - narrowest);
   const asked = styleOf(cell, 'width').includes('%') ? lengthOf(cell, 'width', room) : share;
   return Math.max(asked || 0, outerWidths(cell)[0]) - surroundOf(cell, 0, 0);
 }

@@ -1,6 +1,7 @@
 // The cascade: which value a property has on an element.
 
 import { absolute, load, native, plan } from '../../script/js/native.js';
+import { remembered } from './memory.js';
 import { cached, classesOf, matches, wordsOf } from './selectors.js';
 import { attribute, find, root, scopeOf, shownParent, slotOf, textOf, version } from './tree.js';
 import { componentsOf, longhands, splitAt } from './values.js';
@@ -147,27 +148,6 @@ export const fontFaces = () =>
     return { family, urls, weight: read('font-weight') || 'normal', style: read('font-style') || 'normal' };
   });
 
-/** @type {Map<TreeNode, unknown>[]} */
-const memories = [];
-let rememberedAt = -1;
-
-/**
- * Remembers a function of an element until styles may have changed.
- * @template T @param {(node: TreeNode) => T} compute @returns {(node: TreeNode) => T}
- */
-export function remembered(compute) {
-  /** @type {Map<TreeNode, T>} */
-  const known = new Map();
-  memories.push(known);
-  return (node) => {
-    if (!node.isInPage) return compute(node);
-    if (rememberedAt !== version.style) for (const memory of memories) memory.clear();
-    rememberedAt = version.style;
-    if (!known.has(node)) known.set(node, compute(node));
-    return /** @type {T} */ (known.get(node));
-  };
-}
-
 const UNSEEN = new Set('head script style link meta title template noscript datalist'.split(' '));
 const INLINE = new Set('a b br canvas code em font i img label small span strong sub sup svg u video'.split(' '));
 
@@ -175,6 +155,19 @@ const DISPLAYS = new Map([
   ...Object.entries({ slot: 'contents', table: 'table', tr: 'table-row', td: 'table-cell', th: 'table-cell' }),
   ...['button', 'input', 'select', 'textarea'].map((name) => /** @type {const} */ ([name, 'inline-block'])),
 ]);
+
+/** The size of their text, and their margins. */
+const TEXT_BLOCKS = new Map(
+  Object.entries({
+    h1: ['32px', '21px 0'],
+    h2: ['24px', '20px 0'],
+    h3: ['19px', '19px 0'],
+    h4: ['', '21px 0'],
+    p: ['', '16px 0'],
+    ul: ['', '16px 0'],
+    ol: ['', '16px 0'],
+  }),
+);
 
 /** Most elements have none of these. @param {TreeNode} node */
 function tableDefaultsOf(node) {
@@ -199,8 +192,12 @@ function tableDefaultsOf(node) {
 /** What a browser's own sheet and the old attributes say. @param {TreeNode} node @returns {Declaration[]} */
 function defaultsOf(node) {
   const { name } = node;
+  const [fontSize, textMargin] = TEXT_BLOCKS.get(name) ?? [];
   const isHidden =
-    UNSEEN.has(name) || attribute(node, 'hidden') !== null || (name === 'dialog' && attribute(node, 'open') === null);
+    UNSEEN.has(name) ||
+    (name === 'input' && attribute(node, 'type') === 'hidden') ||
+    attribute(node, 'hidden') !== null ||
+    (name === 'dialog' && attribute(node, 'open') === null);
   const isOld = /^(body|table|tr|td|th)$/.test(name);
   const [color, image, align] = [
     isOld && attribute(node, 'bgcolor'),
@@ -211,7 +208,8 @@ function defaultsOf(node) {
     color: name === 'body' && attribute(node, 'text'),
     direction: attribute(node, 'dir')?.toLowerCase(),
     display: isHidden ? 'none' : INLINE.has(name) ? 'inline' : (DISPLAYS.get(name) ?? 'block'),
-    margin: name === 'body' && '8px',
+    'font-size': fontSize,
+    margin: name === 'body' ? '8px' : textMargin,
     'text-align': name === 'center' ? 'center' : align,
     // Old pages write colours without the `#`.
     'background-color': color && color.replace(/^[\da-f]{6}$/i, '#$&'),
@@ -304,7 +302,7 @@ const cascade = remembered((node) => {
   for (const { name, value, url } of inOrder) set(name, value, url);
   for (const [name, value] of leftByAnimations(node, style)) set(name, value);
   return style;
-});
+}, 'nothing');
 
 const INHERITED =
   /^(--|font|(border-(collapse|spacing)|color|cursor|direction|image-rendering|line-height|text-align|visibility|white-space)$)/;

@@ -177,9 +177,22 @@ export class Element extends Node {
   get offsetHeight() {
     return outerBox(nodeOf(this))[1];
   }
+  /** Finding a place takes the sizes of all that comes before, so that waits until it is read. */
   getBoundingClientRect() {
-    const corner = load('dom/js/stage.js').clientCornerOf(nodeOf(this));
-    return new (load('dom/js/geometry.js').DOMRect)(...corner, ...outerBox(nodeOf(this)));
+    const node = nodeOf(this);
+    const box = new (load('dom/js/geometry.js').DOMRect)(0, 0, ...outerBox(node));
+    if (node.name === 'canvas') return box;
+    /** @type {number[] | undefined} */
+    let corner;
+    const place = () => (corner ??= load('dom/js/stage.js').clientCornerOf(node));
+    for (const [axis, name] of ['x', 'y'].entries())
+      Object.defineProperty(box, name, {
+        get: () => place()[axis],
+        set(value) {
+          place()[axis] = value;
+        },
+      });
+    return box;
   }
   getClientRects() {
     return [this.getBoundingClientRect()];

@@ -2,26 +2,21 @@
 
 import { load } from '../../script/js/native.js';
 import { AXES, floatSideOf, hasItems, isCell, isInFlow, isInline, naturalExtent, takesRoom } from './box-kinds.js';
-import { edge, heightOf, laidOut, spacingOf, surroundOf, widthOf } from './boxes.js';
-import { contentWidths, controlExtent, outerWidths, spaceBefore } from './content.js';
+import { definiteHeight, edge, heightOf, laidOut, spacingOf, statedOf, surroundOf, widthOf } from './boxes.js';
+import { contentWidths, outerWidths, spaceBefore } from './content.js';
 import { styleOf } from './css.js';
-import { attribute, isElement, shownChildren, textOf } from './tree.js';
+import { remembered } from './memory.js';
+import { attribute, isElement, shownChildren } from './tree.js';
+import { controlExtent, descentBelow, lineHeightOf, textHeight } from './typesetting.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
-
-/** Of 16-pixel Times. */
-export const LINE_HEIGHT = 18;
-/** What lies below the baseline of a line that holds a canvas. */
-const DESCENT = 4;
-/** A line of each, with the margins that browsers give it. @type {Record<string, number>} */
-const TEXT_BLOCKS = { h1: 72, h2: 59, h3: 51, h4: 53, p: 42 };
 
 /** Shares of a width may add up to a little more than it. */
 const SLACK = 0.5;
 
 /** With its margins. @param {TreeNode} node @returns {number[]} */
 export function extentOf(node) {
-  if (!isElement(node)) return [contentWidths(node)[1], LINE_HEIGHT];
+  if (!isElement(node)) return [contentWidths(node)[1], textHeight(node, contentWidths(node)[1])];
   const isText = styleOf(node, 'display') === 'inline' && !naturalExtent(node);
   const width = isText ? Math.min(widthOf(node), contentWidths(node)[1]) : widthOf(node);
   return [width + surroundOf(node, 0), heightOf(node) + surroundOf(node, 1)];
@@ -44,7 +39,7 @@ const flowOf = laidOut((parent) => {
   const places = new Map();
   /** @type {{node: TreeNode, start: number, height: number}[]} */
   let line = [];
-  let [x, y, tallest] = [0, 0, 0];
+  let [x, y, tallest, marginAbove] = [0, 0, 0, 0];
   /** How far they reach in from each side, and down. */
   let floats = { left: 0, right: 0, bottom: 0 };
   const free = () => room - floats.left - floats.right;
@@ -65,7 +60,7 @@ const flowOf = laidOut((parent) => {
     const side = floatSideOf(node);
     const [isBlock, isInRow] = [!side && !isInline(node), isElement(node) && isCell(node)];
     const clears = isElement(node) && isInFlow(node) && /left|right|both/.test(styleOf(node, 'clear'));
-    if (node.name === 'br') tallest ||= LINE_HEIGHT;
+    if (node.name === 'br') tallest ||= lineHeightOf(parent);
     x += spaceBefore(node);
     if (node.name === 'br' || isBlock || clears || (!isInRow && x + width > free() + SLACK)) endLine();
     // A block lies under floats, but what is in it goes round them.
@@ -77,6 +72,10 @@ const flowOf = laidOut((parent) => {
       floats[side] += width;
       floats.bottom = Math.max(floats.bottom, y + height);
     } else if (isBlock) {
+      if (isInFlow(node)) {
+        y -= Math.max(0, Math.min(marginAbove, edge(node, 'margin', 'top')));
+        marginAbove = edge(node, 'margin', 'bottom');
+      }
       const centring = isInFlow(node) && (centresBlocks || hasAutoMargins(node, 0)) ? (room - width) / 2 : 0;
       places.set(node, [Math.max(centring, floats.left && floats.left - margin), y]);
       y += height;
@@ -84,8 +83,9 @@ const flowOf = laidOut((parent) => {
     } else {
       line.push({ node, start: x, height });
       x += width;
-      const reach = isInRow ? height : height && height + DESCENT;
-      tallest = Math.max(tallest, isElement(node) ? reach : Math.ceil(width / Math.max(room, 1)) * height);
+      const descent = height > 0 && naturalExtent(node) ? descentBelow(node) : 0;
+      tallest = Math.max(tallest, isElement(node) ? height + descent : textHeight(node, room));
+      marginAbove = 0;
     }
   }
   endLine();
@@ -93,12 +93,23 @@ const flowOf = laidOut((parent) => {
   return { places, height: y };
 });
 
+/** For each size of the element itself. @type {(node: TreeNode) => Map<string, number>} */
+const contentHeights = remembered(() => new Map(), 'content');
+
 /** @param {TreeNode} node @returns {number} */
 export function contentHeight(node) {
+  const MOST_SIZES = 4;
+  const [known, size] = [
+    contentHeights(node),
+    [widthOf(node), definiteHeight(node), statedOf(node, 1).limit(0)].join(),
+  ];
   const height =
-    controlExtent(node)?.[1] ?? (hasItems(node) ? load('dom/js/items.js').arrangementOf(node) : flowOf(node)).height;
-  const isSpaced = node.name in TEXT_BLOCKS && textOf(node).trim();
-  return isSpaced ? height + TEXT_BLOCKS[node.name] - LINE_HEIGHT : height;
+    known.get(size) ??
+    (naturalExtent(node) ?? controlExtent(node))?.[1] ??
+    (hasItems(node) ? load('dom/js/items.js').arrangementOf(node) : flowOf(node)).height;
+  if (known.size > MOST_SIZES) known.clear();
+  known.set(size, height);
+  return height;
 }
 
 /** Where its margin box starts in its parent's content box. @param {TreeNode} parent @param {TreeNode} node @returns {number[] | undefined} */

@@ -2,7 +2,17 @@
 // the items' content needs at those.
 
 import { native } from '../../script/js/native.js';
-import { AXES, aspectOf, flexAxis, isCompressible, isInFlow, naturalExtent, stretches } from './box-kinds.js';
+import {
+  AXES,
+  aspectOf,
+  boxChildren,
+  boxParent,
+  flexAxis,
+  isCompressible,
+  isInFlow,
+  naturalExtent,
+  stretches,
+} from './box-kinds.js';
 import {
   arrangerOf,
   definiteHeight,
@@ -19,8 +29,9 @@ import {
 } from './boxes.js';
 import { contentWidths, roomWhileMeasuring } from './content.js';
 import { declaredOf, styleOf } from './css.js';
-import { LINE_HEIGHT, contentHeight, extentOf } from './flow.js';
-import { isElement, shownChildren, shownParent } from './tree.js';
+import { contentHeight, extentOf } from './flow.js';
+import { isElement } from './tree.js';
+import { textHeight } from './typesetting.js';
 import { componentsOf, evaluate } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
@@ -69,7 +80,7 @@ const styleFor = (node, words, lengths, room) =>
  * @param {TreeNode} node @param {number[]} room
  */
 function autosOf(node, room) {
-  const [natural, parent] = [naturalExtent(node), /** @type {TreeNode} */ (shownParent(node))];
+  const [natural, parent] = [naturalExtent(node), /** @type {TreeNode} */ (boxParent(node))];
   if (!natural || flexAxis(parent) < 0) return {};
   if (flexAxis(parent) === 1) return Number.isNaN(room[0]) ? { 'align-self': 'start' } : {};
   if (stretches(node, 1) && room[1] >= 0 && !styleOf(parent, 'flex-wrap').startsWith('wrap')) return {};
@@ -105,9 +116,7 @@ function describe(node, room, height) {
 /** @param {TreeNode} parent */
 function itemsOf(parent) {
   const orderOf = (/** @type {TreeNode} */ node) => (isElement(node) && Number(styleOf(node, 'order'))) || 0;
-  return shownChildren(parent)
-    .filter(isInFlow)
-    .sort((a, b) => orderOf(a) - orderOf(b));
+  return [...boxChildren(parent)].filter(isInFlow).sort((a, b) => orderOf(a) - orderOf(b));
 }
 
 /**
@@ -127,11 +136,35 @@ export function widthsOfContent(parent) {
   return [true, false].map((is_squeezed) => arrange(parent, room, items, { is_squeezed })[0]);
 }
 
+/** Those of which a percentage is worked out here, and not by taffy. */
+const RESOLVED = AXES.flatMap(({ start, end }) => [start, end]).flatMap((side) => [
+  `padding-${side}`,
+  `margin-${side}`,
+]);
+
+/** In a grid, the width of the area of each item that has such a percentage. */
+export const areasIn = laidOut((parent) => {
+  const asks = (/** @type {TreeNode} */ node) =>
+    isElement(node) &&
+    declaredOf(node, [...RESOLVED, ...SIZES[0]]).some((name) =>
+      (RESOLVED.includes(name) ? /%/ : /\(.*%/).test(styleOf(node, name)),
+    );
+  const nodes = flexAxis(parent) < 0 ? itemsOf(parent) : [];
+  if (!nodes.some(asks)) return new Map();
+  const filling = { width: '100%', 'min-width': '0px', 'max-width': 'auto', 'box-sizing': 'border-box' };
+  const items = nodes.map((node) => {
+    const item = describe(node, [NaN, NaN], 0);
+    return asks(node) ? { ...item, style: { ...item.style, ...filling } } : item;
+  });
+  const numbers = arrange(parent, [widthOf(parent), NaN], items);
+  return new Map(nodes.flatMap((node, at) => (asks(node) ? [[node, numbers[4 * at + 4]]] : [])));
+});
+
 /** Makes the length of an item's content what it is known to be. @param {Record<string, string>} style @param {TreeNode} node @param {number} axis */
 function pin(style, node, axis) {
   const frame = style['box-sizing'] === 'border-box' ? frameOf(node, axis) : 0;
   style[AXES[axis].size] = `${[widthOf, heightOf][axis](node) + frame}px`;
-  if (flexAxis(shownParent(node)) === axis)
+  if (flexAxis(boxParent(node)) === axis)
     Object.assign(style, { 'flex-basis': 'auto', 'flex-grow': '0', 'flex-shrink': '0' });
 }
 
@@ -139,7 +172,7 @@ function pin(style, node, axis) {
 function arranged(parent, heights) {
   const [nodes, room] = [itemsOf(parent), [widthOf(parent), definiteHeight(parent)]];
   const items = nodes.map((node, at) => {
-    const item = describe(node, room, heights?.[at] ?? 0);
+    const item = describe(node, [areasIn(parent).get(node) ?? room[0], room[1]], heights?.[at] ?? 0);
     if (!item.style || !naturalExtent(node)) return item;
     // A canvas's height follows from the width that it ends up with.
     if (heights || !arrangerOf(node)) pin(item.style, node, 0);
@@ -150,7 +183,7 @@ function arranged(parent, heights) {
   const [, height, ...numbers] = arrange(parent, room, items, { heights: [limit(0), limit(Infinity)] });
   const boxOf = (/** @type {TreeNode} */ node, /** @type {number} */ at) => ({
     corner: numbers.slice(4 * at, 4 * at + 2),
-    size: [0, 1].map((axis) => numbers[4 * at + 2 + axis] - (isElement(node) ? frameOf(node, axis, room[0]) : 0)),
+    size: [0, 1].map((axis) => numbers[4 * at + 2 + axis] - (isElement(node) ? frameOf(node, axis) : 0)),
   });
   return { height, boxes: new Map(nodes.map((node, at) => [node, boxOf(node, at)])) };
 }
@@ -161,10 +194,8 @@ export const widthsIn = laidOut(
 );
 
 /** @param {TreeNode} parent @param {TreeNode} node */
-function neededHeight(parent, node) {
-  if (isElement(node)) return naturalExtent(node) ? 0 : contentHeight(node);
-  return LINE_HEIGHT * Math.ceil(contentWidths(node)[1] / Math.max(1, widthsIn(parent).get(node) ?? 0) - 0.01);
-}
+const neededHeight = (parent, node) =>
+  isElement(node) ? contentHeight(node) : textHeight(node, widthsIn(parent).get(node) ?? 0);
 
 /** The height of its content, and each item's corner and the size of its content. */
 export const arrangementOf = laidOut((parent) =>

@@ -2,11 +2,12 @@
 
 import { Rank, guarded, schedule } from '../../script/js/clock.js';
 import { expose } from '../../script/js/native.js';
-import { clientBox } from './boxes.js';
+import { hasItems } from './box-kinds.js';
+import { clientBox, edges, outerBox } from './boxes.js';
 import { DOMRect } from './geometry.js';
 import { NodeList, fixed } from './lists.js';
 import { nodeOf, view } from './nodes.js';
-import { contains, hooks } from './tree.js';
+import { contains, hooks, shownLineage } from './tree.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 /** @typedef {import('./tree.js').Change} Change */
@@ -79,9 +80,11 @@ const sizeObserver = (entryFor) =>
       if (!this.#isDue) schedule(() => this.#tell(), undefined, Rank.input);
       this.#isDue = true;
     };
-    /** Only what is above an element can have changed its size by much. */
+    /** Only what is above an element, or in a flex container or grid with it, can have changed its size by much. */
     #hear = (/** @type {Change} */ { target, added }) => {
-      for (const node of this.#told.keys()) if (contains(added ?? target, node, true)) this.#look();
+      const isShared = (/** @type {TreeNode} */ above) => hasItems(above) && contains(above, target, true);
+      for (const node of this.#told.keys())
+        if (!this.#isDue && (contains(added ?? target, node, true) || shownLineage(node).some(isShared))) this.#look();
     };
 
     #tell() {
@@ -115,13 +118,15 @@ const sizeObserver = (entryFor) =>
     }
   };
 
-const ResizeObserver = sizeObserver((_, [inlineSize, blockSize]) => {
-  const size = [{ inlineSize, blockSize }];
+const ResizeObserver = sizeObserver((target, padded) => {
+  const node = nodeOf(target);
+  const content = padded.map((length, axis) => Math.max(0, length - edges(node, 'padding', axis)));
+  const sizes = (/** @type {number[]} */ [inlineSize, blockSize]) => [{ inlineSize, blockSize }];
   return {
-    contentRect: new DOMRect(0, 0, inlineSize, blockSize),
-    contentBoxSize: size,
-    borderBoxSize: size,
-    devicePixelContentBoxSize: size,
+    contentRect: new DOMRect(0, 0, ...content),
+    contentBoxSize: sizes(content),
+    borderBoxSize: sizes(outerBox(node)),
+    devicePixelContentBoxSize: sizes(content),
   };
 });
 

@@ -1,9 +1,10 @@
 // Where an element lies in the page, well enough to lay canvases over each other and over backgrounds.
 
 import { load, plan } from '../../script/js/native.js';
-import { AXES, containerOf, isOutOfFlow, isPositioned, transformsOf } from './box-kinds.js';
+import { AXES, boxParent, containerOf, hasItems, isOutOfFlow, isPositioned, transformsOf } from './box-kinds.js';
 import { edge, edges, lengthOf, paddedBox } from './boxes.js';
-import { remembered, styleOf } from './css.js';
+import { styleOf } from './css.js';
+import { remembered } from './memory.js';
 import { extentOf, hasAutoMargins, placeIn } from './flow.js';
 import { shownLineage, shownParent } from './tree.js';
 import { componentsOf, positionOf } from './values.js';
@@ -36,7 +37,8 @@ const transformOf = remembered((node) => {
 
 /** The top left corner of what is inside an element's border, moved but not turned or scaled. @type {(node: TreeNode) => number[]} */
 export const cornerOf = remembered((node) => {
-  const [parent, container] = [shownParent(node), containerOf(node)];
+  const holder = boxParent(node);
+  const [parent, container] = [holder && hasItems(holder) ? holder : shownParent(node), containerOf(node)];
   return AXES.map(({ start, end }, axis) => {
     const inFlow = () => (parent ? contentCornerOf(parent)[axis] + (placeIn(parent, node)?.[axis] ?? 0) : 0);
     const room = isPositioned(node) ? (container ? paddedBox(container) : plan.window)[axis] : NaN;

@@ -4,7 +4,8 @@ import { load, native, plan } from '../../script/js/native.js';
 import { canvasExtent, isPositioned, isShown, transformsOf } from './box-kinds.js';
 import { heightOf, widthOf } from './boxes.js';
 import { contextOf } from './canvas.js';
-import { declaredOf, imagesOf, remembered, styleOf } from './css.js';
+import { declaredOf, imagesOf, styleOf } from './css.js';
+import { remembered } from './memory.js';
 import { view } from './nodes.js';
 import { cached, matches, parseSelectors } from './selectors.js';
 import { attribute, findDeep, root, sectionOf, shownLineage, version } from './tree.js';
@@ -145,10 +146,10 @@ function mainNode() {
 
 /**
  * To scripts, canvases and what holds the main one lie at the window's corner, so that every way of finding the pointer
- * agrees. Anything else lies where it does from there. @param {TreeNode} node
+ * agrees. Anything else lies where it does from there. @param {TreeNode} node which is no canvas
  */
 export function clientCornerOf(node) {
-  const main = node.name !== 'canvas' && isShown(node) && (chosen?.isInPage ? chosen : bestCanvas());
+  const main = isShown(node) && (chosen?.isInPage ? chosen : bestCanvas());
   if (!main || !isShown(main) || shownLineage(main).includes(node)) return [0, 0];
   const [own, origin] = [node, main].map(load('dom/js/places.js').borderCornerOf);
   return [own[0] - origin[0], own[1] - origin[1]];

@@ -302,6 +302,10 @@ export function setText(node, text) {
   if (text) attach(node, newText(text));
 }
 
+/** The elements whose `style` attributes have changed, since `memory.js` last looked. @type {TreeNode[]} */
+export const restyled = [];
+const MOST_RESTYLED = 32;
+
 /** A view with a method of this name is told of each attribute that is set, even to what it was. */
 export const attributeSet = Symbol('attributeSet');
 
@@ -315,6 +319,7 @@ export function setAttribute(node, name, value) {
     else (node.attributes ??= new Map()).set(name, value);
     if (isIndexed) index(node, true);
     changed(node, true);
+    if (name === 'style' && node.isInPage && restyled.length < MOST_RESTYLED) restyled.push(node);
   }
   node.view?.[attributeSet]?.(name);
   for (const observe of hooks.observers) observe({ type: 'attributes', target: node, name, old });

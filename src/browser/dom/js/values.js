@@ -143,8 +143,8 @@ function gridTemplate(words) {
 /** @param {Component[]} words @returns {[string, string][]} */
 const gaps = (words) => ['row-gap', 'column-gap'].map((name, at) => [name, (words[at] ?? words[0])?.text ?? '']);
 
-/** Those of flex containers and grids. @type {Map<string, (words: Component[]) => [string, string][]>} */
-const ITEM_SHORTHANDS = new Map([
+/** Those of flex containers and grids, and those that name axes by the way of writing. @type {Map<string, (words: Component[]) => [string, string][]>} */
+const SHORTHANDS = new Map([
   ['flex', flexParts],
   ['flex-flow', (words) => words.map(({ name }) => [name.includes('wrap') ? 'flex-wrap' : 'flex-direction', name])],
   ['gap', gaps],
@@ -157,6 +157,17 @@ const ITEM_SHORTHANDS = new Map([
   ['overflow-x', (words) => [['overflow', joined(words)]]],
   ['overflow-y', (words) => [['overflow', joined(words)]]],
 ]);
+for (const [axis, size, ...sides] of [
+  ['inline', 'width', 'left', 'right'],
+  ['block', 'height', 'top', 'bottom'],
+]) {
+  for (const bound of ['', 'min-', 'max-'])
+    SHORTHANDS.set(`${bound}${axis}-size`, (words) => [[bound + size, joined(words)]]);
+  for (const kind of ['margin', 'padding'])
+    SHORTHANDS.set(`${kind}-${axis}`, (words) =>
+      sides.map((side, at) => [`${kind}-${side}`, (words[at] ?? words[0])?.text ?? '']),
+    );
+}
 
 /** The properties that a shorthand or an old name sets, as far as sizes, places and backgrounds need. @param {string} name @param {string} value @returns {[string, string][]} */
 export function longhands(name, value) {
@@ -166,7 +177,7 @@ export function longhands(name, value) {
       name,
     )
   )
-    return ITEM_SHORTHANDS.get(name)?.(componentsOf(value)) ?? [];
+    return SHORTHANDS.get(name)?.(componentsOf(value)) ?? [];
   const words = componentsOf(value);
   const word = (/** @type {number} */ index) => (words[index] ?? words[index - 2] ?? words[0])?.text ?? '';
   if (name === 'background') return backgroundParts(words);
