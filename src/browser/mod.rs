@@ -167,12 +167,8 @@ impl Page {
             _scope.spawn(|| crate::glsl::anticipate(&visit.html));
             Self::viewed(&visit, Viewing::first(setup))
         })?;
-        match setup.fitted_to.filter(|_| setup.window.is_none()).and_then(|size| page.window_for(size)) {
-            Some(window) => {
-                let viewing = Viewing { window, ..page.viewing };
-                drop(page);
-                Self::viewed(&visit, viewing)
-            }
+        match setup.fitted_to.filter(|_| setup.window.is_none()) {
+            Some(size) => page.fitted_to(size),
             None => Ok(page),
         }
     }
@@ -195,14 +191,25 @@ impl Page {
         })
     }
 
-    /// The window in which the canvas would have another size, if it fills the one that it has.
-    fn window_for(&self, size: Size) -> Option<Size> {
+    /// Starts again in a window that gives the canvas this size, if it fills the one that it has, or all that a panel leaves.
+    fn fitted_to(self, size: Size) -> Result<Self> {
         /// The default margins, a heading or a scroll bar may take some of the window.
         const FILLING: f64 = 0.9;
-        let (own, window) = (self.size, self.viewing.window);
-        let share = sides(own) / sides(window);
-        (size != own && share.cmpge(DVec2::splat(FILLING)).all() && share.cmple(DVec2::ONE).all())
-            .then(|| Size::new(size.width + window.width - own.width, size.height + window.height - own.height))
+        let (visit, own, viewing) = (self.visit.clone(), self.size, self.viewing);
+        let share = sides(own) / sides(viewing.window);
+        if size == own || !(FILLING..=1.0).contains(&share.max_element()) {
+            return Ok(self);
+        }
+        drop(self);
+        let (width, height) = (viewing.window.width - own.width, viewing.window.height - own.height);
+        let window = Size::new(size.width + width, size.height + height);
+        let fitted = Self::viewed(&visit, Viewing { window, ..viewing });
+        // One that reaches only two of the window's sides may have a size of its own, which only trying shows.
+        if share.min_element() >= FILLING || fitted.as_ref().is_ok_and(|page| page.size == size) {
+            return fitted;
+        }
+        drop(fitted);
+        Self::viewed(&visit, viewing)
     }
 
     /// Starts again, zoomed to `size`. The page sees no difference.

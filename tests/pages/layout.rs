@@ -128,3 +128,16 @@ fn scripts_see_other_elements_from_the_canvas() {
         c.getContext('2d').fillRect(0, 0, 9, 9)</script>";
     assert_eq!(logged(page, ""), "0,0 0,0 0,0 622,0");
 }
+
+#[test]
+fn a_size_with_both_sides_is_given_to_a_canvas_beside_a_panel() {
+    let page = |canvas: &str| {
+        format!(
+            "<!DOCTYPE html><body style='margin: 0; display: flex; height: 100vh'><aside style='width: 300px'></aside>
+            <main style='flex: 1'><canvas id=c style='display: block; {canvas}'></canvas></main><script>
+            c.getContext('2d').fillRect(0, 0, 9, 9); setTimeout(() => console.log(innerWidth, c.clientWidth, c.clientHeight), 500)</script>"
+        )
+    };
+    assert_eq!(logged(&page("width: 100%; height: 100%"), "--size 640x360 --start 1"), "940 640 360");
+    assert_eq!(logged(&page("width: 500px; height: 1000px"), "--size 640x360 --start 1"), "1280 500 1000");
+}
