@@ -131,13 +131,15 @@ fn scripts_see_other_elements_from_the_canvas() {
 
 #[test]
 fn a_size_with_both_sides_is_given_to_a_canvas_beside_a_panel() {
-    let page = |canvas: &str| {
-        format!(
+    for (style, seen) in
+        [("width: 100%; height: 100%", "940,640,360"), ("width: 500px; height: 1000px", "1280,500,1000")]
+    {
+        let page = format!(
             "<!DOCTYPE html><body style='margin: 0; display: flex; height: 100vh'><aside style='width: 300px'></aside>
-            <main style='flex: 1'><canvas id=c style='display: block; {canvas}'></canvas></main><script>
-            c.getContext('2d').fillRect(0, 0, 9, 9); setTimeout(() => console.log(innerWidth, c.clientWidth, c.clientHeight), 500)</script>"
-        )
-    };
-    assert_eq!(logged(&page("width: 100%; height: 100%"), "--size 640x360 --start 1"), "940 640 360");
-    assert_eq!(logged(&page("width: 500px; height: 1000px"), "--size 640x360 --start 1"), "1280 500 1000");
+            <main style='flex: 1'><canvas id=c style='display: block; {style}'></canvas></main><script>
+            const fillStyle = [innerWidth, c.clientWidth, c.clientHeight] == '{seen}' ? 'lime' : 'red';
+            Object.assign(c.getContext('2d'), {{ fillStyle }}).fillRect(0, 0, 99, 99)</script>"
+        );
+        assert_eq!(rgb(&picture(&page, "--size 640x360"), 1, 1), GREEN, "{style}");
+    }
 }
