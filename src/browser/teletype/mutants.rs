@@ -40,7 +40,9 @@ fn is_cut_into_cells(engine: &Runtime, rng: &mut Rng) -> bool {
     let Ok(notebook) = Notebook::new(&Listing { name: "a.js", text }, &parts, &options) else { return false };
     // Recho refuses an `export` too, and a malformed statement is the engine's to describe.
     let is_beyond = |part: &Statement| part.is_export || part.is_malformed;
-    if !parts.iter().any(is_beyond) && syntax_error(engine, text).is_none() {
+    // QuickJS lets `import {new}` and `const {for = 1}` bind a keyword, which JavaScript does not.
+    let bindings = String::from_iter(parts.iter().flat_map(|part| &part.declares).map(|name| format!("var {name};")));
+    if !parts.iter().any(is_beyond) && [text, &bindings].iter().all(|code| syntax_error(engine, code).is_none()) {
         for code in notebook.cells.iter().map(Cell::placed) {
             assert_eq!(syntax_error(engine, &code), None, "{text}\nhas the cell\n{code}");
         }
@@ -58,5 +60,5 @@ fn damaged_notebooks_give_an_error_or_sound_cells() {
 #[ignore = "a fuzzer: runs for minutes"]
 fn fuzzed_notebooks_give_an_error_or_sound_cells() {
     let engine = Runtime::new().unwrap();
-    try_seeds(300..150_000, |rng| is_cut_into_cells(&engine, rng));
+    try_seeds(300..400_000, |rng| is_cut_into_cells(&engine, rng));
 }
