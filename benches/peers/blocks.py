@@ -9,6 +9,8 @@ given. The time is for a clip: ours from the shader to an asciicast, and chafa's
 import argparse
 import re
 import statistics
+import subprocess
+import sys
 import tempfile
 import unicodedata
 from pathlib import Path
@@ -88,8 +90,16 @@ def main() -> None:
     parser.add_argument("shaders", type=Path, nargs="+")
     parser.add_argument("--bin", required=True)
     args = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder:
-        gains, speeds = zip(*(contest(args.bin, shader, Path(folder)) for shader in args.shaders), strict=True)
+    results = []
+    for shader in args.shaders:
+        with tempfile.TemporaryDirectory() as folder:
+            try:
+                results.append(contest(args.bin, shader, Path(folder)))
+            except subprocess.SubprocessError as error:
+                print(f"{shader.name} is left out: {error}", file=sys.stderr)
+    if not results:
+        sys.exit("no shader was compared")
+    gains, speeds = zip(*results, strict=True)
     print(
         f"{len(gains)} shaders: {statistics.fmean(gains):+.2f} dB over chafa (worst {min(gains):+.1f}); "
         f"{statistics.geometric_mean(speeds):.1f}x its speed (worst {min(speeds):.1f}x)"

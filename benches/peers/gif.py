@@ -44,19 +44,19 @@ class Result:
         return self.ours.soft_psnr - self.gifski.soft_psnr
 
 
-def llvmpipe_seconds(clip: list[str], reader: list[str]) -> float:
+def llvmpipe_seconds(clip: list[str], reader: list[str], folder: Path) -> float:
     """From when llvmpipe begins until the command that reads its frames has ended."""
-    command = [sys.executable, str(Path(__file__).with_name("frames.py")), *clip]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as shading:
+    command = [sys.executable, str(Path(__file__).resolve().with_name("frames.py")), *clip]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, cwd=folder) as shading:
         subprocess.run(reader, stdin=shading.stdout, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
         ended, log = time.time(), shading.communicate()[1].decode(errors="replace")
     if shading.returncode:
         raise subprocess.SubprocessError(f"llvmpipe: {log.strip()[:200]}")
-    return ended - float(log.split()[-1])
+    return ended - float((folder / "started").read_text().split()[0])
 
 
 def contest(binary: str, shader: Path, size: str, frames: int, folder: Path) -> Result:
-    clip = [str(shader), f"--size={size}", f"--frames={frames}"]
+    clip = [str(shader.resolve()), f"--size={size}", f"--frames={frames}"]
     ours, gifski = folder / "ours.gif", folder / "gifski.gif"
     render = [binary, "render", *clip, f"--fps={FPS}", "-o"]
     our_seconds = min(run([*render, str(ours)])[0] for _ in range(2))
@@ -64,9 +64,9 @@ def contest(binary: str, shader: Path, size: str, frames: int, folder: Path) -> 
     sources = sorted(folder.glob("*.png"))
 
     raw = f"-f rawvideo -pix_fmt rgba -s {size} -r {FPS} -i - -lavfi vflip,{PALETTE}".split()
-    ffmpeg_seconds = llvmpipe_seconds(clip, ["ffmpeg", *raw, str(folder / "ffmpeg.gif")])
+    ffmpeg_seconds = llvmpipe_seconds(clip, ["ffmpeg", *raw, str(folder / "ffmpeg.gif")], folder)
     coding = ["gifski", f"--fps={FPS}", f"--width={size.split('x')[0]}", f"--output={gifski}", *map(str, sources)]
-    gifski_seconds = llvmpipe_seconds(clip, ["cat"]) + run(coding)[0]
+    gifski_seconds = llvmpipe_seconds(clip, ["cat"], folder) + run(coding)[0]
     sizes = ours.stat().st_size, gifski.stat().st_size
     looks = judge(ours, sources, FPS), judge(gifski, sources, FPS)
     return Result(our_seconds, ffmpeg_seconds, gifski_seconds, *sizes, *looks)
