@@ -1,4 +1,4 @@
-//! HarfBuzz's shaping of one piece of text. Its fonts and plans are kept, since they cost far more than a word does.
+//! HarfBuzz's shaping of one piece of text. Fonts, plans and words are kept, since a page writes much the same in each frame.
 
 use harfrust::{Buffer, Direction, Feature, Font, GlyphInfo, GlyphPosition, Script, ShapeOptions, ShapePlan};
 use harfrust::{ShaperFont, Tag};
@@ -13,47 +13,62 @@ pub struct Features {
     pub has_small_capitals: bool,
 }
 
+/// A few megabytes.
+const MOST_HELD: usize = 1 << 16;
+/// What a plan and its font count as.
+const PLAN_GLYPHS: usize = 1 << 9;
+
 type Manner = (Direction, Option<Script>, Features);
 
 #[derive(Default)]
 pub struct Shapers {
     fonts: FxHashMap<(usize, u16), Shaper>,
-    buffer: Buffer,
+    /// In glyphs.
+    held: usize,
 }
 
 struct Shaper {
     font: Font,
-    plans: FxHashMap<Manner, ShapePlan>,
+    manners: FxHashMap<Manner, Known>,
 }
+
+struct Known {
+    plan: ShapePlan,
+    words: FxHashMap<String, Shaped>,
+}
+
+type Shaped = Vec<(GlyphInfo, GlyphPosition)>;
 
 impl Shapers {
     /// The glyphs from the left, in the font's units.
-    pub fn shape(
-        &mut self,
-        choice: Choice,
-        text: &str,
-        manner: Manner,
-    ) -> impl Iterator<Item = (&GlyphInfo, &GlyphPosition)> {
-        /// A page may go through every weight of every font that it has.
-        const MOST_FONTS: usize = 64;
-        if self.fonts.len() > MOST_FONTS {
-            self.fonts.clear();
-        }
+    pub fn shape(&mut self, choice: Choice, text: &str, manner: Manner) -> &Shaped {
         let (direction, script, features) = manner;
-        self.buffer.clear();
-        self.buffer.push_str(text);
-        self.buffer.set_direction(direction);
-        self.buffer.set_script(script);
-        let Shaper { font, plans } = self.fonts.entry(choice.identity()).or_insert_with(|| {
+        // A page may go through every weight of every font that it has, and never write a word twice.
+        if self.held > MOST_HELD {
+            (self.fonts, self.held) = Default::default();
+        }
+        let Shaper { font, manners } = self.fonts.entry(choice.identity()).or_insert_with(|| {
             let font = Font::new(choice.file.clone(), 0).expect("it was parsed when it was loaded");
             let font = font.instance_builder().variations([("wght", f32::from(choice.weight))]).build();
-            Shaper { font, plans: FxHashMap::default() }
+            Shaper { font, manners: FxHashMap::default() }
         });
-        let plan =
-            plans.entry(manner).or_insert_with(|| ShapePlan::new(font, direction, script, None, &features.list()));
-        harfrust::shape(&ShaperFont::new(font), &mut self.buffer, ShapeOptions::new().plan(Some(plan)))
-            .expect("the plan was made for this buffer");
-        self.buffer.glyph_infos().iter().zip(self.buffer.glyph_positions())
+        let Known { plan, words } = manners.entry(manner).or_insert_with(|| {
+            self.held += PLAN_GLYPHS;
+            Known { plan: ShapePlan::new(font, direction, script, None, &features.list()), words: FxHashMap::default() }
+        });
+        if !words.contains_key(text) {
+            let mut buffer = Buffer::new();
+            buffer.push_str(text);
+            buffer.set_direction(direction);
+            buffer.set_script(script);
+            harfrust::shape(&ShaperFont::new(font), &mut buffer, ShapeOptions::new().plan(Some(plan)))
+                .expect("the plan was made for this buffer");
+            let shaped =
+                Vec::from_iter(buffer.glyph_infos().iter().copied().zip(buffer.glyph_positions().iter().copied()));
+            self.held += text.len().max(shaped.len());
+            words.insert(text.to_owned(), shaped);
+        }
+        &words[text]
     }
 }
 

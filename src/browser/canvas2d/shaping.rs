@@ -133,7 +133,7 @@ impl<'a> Line<'a> {
         };
         let text = &text[piece.range.clone()];
         let text = if kind == Kind::Shrunken { &text.to_uppercase() } else { text };
-        let mut shaped = shapers.shape(*choice, text, (direction, script, features)).peekable();
+        let mut shaped = shapers.shape(*choice, text, (direction, script, features)).iter().peekable();
         while let Some((glyph, position)) = shaped.next() {
             let origin = Vec2::X * self.width + Vec2::new(position.x_offset as f32, position.y_offset as f32) * unit;
             self.glyphs.push(Glyph { face, id: GlyphId(glyph.glyph_id as u16), origin, unit });
