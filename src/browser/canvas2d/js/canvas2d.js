@@ -1,9 +1,9 @@
 // The 2D context. Rust keeps the paths and paints; this keeps what pages can read back, and sorts out overloads.
 
 import { styleOf } from '../../dom/js/css.js';
-import { remembered } from '../../dom/js/memory.js';
 import { ImageData, pixelsOf } from '../../dom/js/images.js';
 import { nodeOf } from '../../dom/js/nodes.js';
+import { version } from '../../dom/js/tree.js';
 import { adopt, expose, load, methodsOf, native, nothing } from '../../script/js/native.js';
 import { loadedFonts, provide } from './fonts.js';
 
@@ -112,16 +112,16 @@ const DEFAULTS = {
 const states = new WeakMap();
 const stateOf = (/** @type {object} */ context) => /** @type {State} */ (states.get(context));
 
-const directionOf = remembered((node) => (styleOf(node, 'direction') === 'rtl' ? 'rtl' : 'ltr'));
-
 /** Loads a context's fonts, and settles its direction. @param {any} context */
 function prepareText(context) {
   const { values } = stateOf(context);
   provide(String(values.font ?? DEFAULTS.font));
+  if (values.settledAt === version.style && values.settledFor === values.direction) return;
   const isOwn = values.direction === 'ltr' || values.direction === 'rtl';
-  const direction = isOwn ? values.direction : context.canvas.isConnected ? directionOf(nodeOf(context.canvas)) : 'ltr';
-  if (direction !== (values.settledDirection ?? 'ltr')) assign.call(context, 'direction', direction);
-  values.settledDirection = direction;
+  const inherited = () =>
+    context.canvas.isConnected && styleOf(nodeOf(context.canvas), 'direction') === 'rtl' ? 'rtl' : 'ltr';
+  assign.call(context, 'direction', isOwn ? values.direction : inherited());
+  [values.settledAt, values.settledFor] = [version.style, values.direction];
 }
 
 /** @param {string} kind */

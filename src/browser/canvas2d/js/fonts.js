@@ -3,6 +3,7 @@
 import { fontFaces } from '../../dom/js/css.js';
 import { document } from '../../dom/js/document.js';
 import { EventTarget } from '../../dom/js/events.js';
+import { version } from '../../dom/js/tree.js';
 import { expose, methodsOf, native } from '../../script/js/native.js';
 
 /** What canvases draw from. */
@@ -128,8 +129,8 @@ export const fonts = new FontFaceSet();
 /** The addresses of the rules and style sheets that have been tried. @type {Set<string>} */
 const tried = new Set();
 
-/** Loads the faces that a `font` may mean. @param {string} font */
-export function provide(font) {
+/** @param {string} font */
+function provideFromRules(font) {
   // Asking for the rules is what reads the style sheets.
   let rules = fontFaces();
   // Google's style sheets are not worth a download until a canvas writes in one of their families.
@@ -154,6 +155,16 @@ export function provide(font) {
     if (!key || tried.has(key)) continue;
     tried.add(key);
     installFrom(rule, rule.urls);
+  }
+}
+
+let last = { font: '', sheets: -1 };
+
+/** Loads the faces that a `font` may mean. @param {string} font */
+export function provide(font) {
+  if (last.font !== font || last.sheets !== version.sheets) {
+    provideFromRules(font);
+    last = { font, sheets: version.sheets };
   }
   for (const face of added) if (face.status === 'unloaded' && mentions(font, face.family)) settle(face);
 }
