@@ -13,11 +13,12 @@ use super::script::{Part, Reply, modules};
 pub const PART: Part = Part {
     modules: modules!("dom":
         "attributes.js" "audio.js" "backdrop.js" "box-kinds.js" "boxes.js" "canvas.js" "console.js" "content.js"
-        "css.js" "custom.js" "document.js" "effects.js" "element.js" "elements.js" "event-kinds.js" "events.js" "files.js"
-        "flow.js" "forms.js" "geometry.js" "globals.js" "image-element.js" "images.js" "intl.js" "items.js" "lists.js" "markup.js"
-        "media-queries.js" "memory.js" "messages.js" "network.js" "nodes.js" "observers.js" "parsers.js" "places.js" "ranges.js" "scripts.js"
-        "selectors.js" "serialise.js" "sheets.js" "stage.js" "streams.js" "style.js" "surroundings.js" "tables.js"
-        "tags.js" "tree.js" "typesetting.js" "urls.js" "values.js" "window.js"
+        "css.js" "custom.js" "document.js" "effects.js" "element.js" "elements.js" "event-kinds.js" "events.js"
+        "files.js" "flow.js" "forms.js" "geometry.js" "globals.js" "image-element.js" "images.js" "intl.js" "items.js"
+        "lists.js" "markup.js" "media-queries.js" "memory.js" "messages.js" "network.js" "nodes.js" "observers.js"
+        "parsers.js" "places.js" "ranges.js" "scripts.js" "selectors.js" "serialise.js" "sheets.js" "shorthands.js"
+        "stage.js" "streams.js" "style.js" "surroundings.js" "tables.js" "tags.js" "tree.js" "typesetting.js" "urls.js"
+        "values.js" "window.js"
     ),
     services: &[
         ("createParser", |call| Ok(Reply::cell(DocumentParser::new(&call.tab.html)))),

@@ -3,8 +3,9 @@
 import { absolute, load, native, plan } from '../../script/js/native.js';
 import { remembered } from './memory.js';
 import { cached, classesOf, matches, wordsOf } from './selectors.js';
+import { longhands } from './shorthands.js';
 import { attribute, find, root, scopeOf, shownParent, slotOf, textOf, version } from './tree.js';
-import { componentsOf, longhands, splitAt } from './values.js';
+import { componentsOf, splitAt } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 /** `source` is the text or the address that it was made from. @typedef {{source: string, rules: Rule[], url: string, isOff?: boolean, isMissing?: boolean}} Sheet */

@@ -7,8 +7,8 @@ import { edges, paddedBox } from './boxes.js';
 import { parseBlock, styleOf } from './css.js';
 import { nodeOf } from './nodes.js';
 import { cached } from './selectors.js';
+import { longhands } from './shorthands.js';
 import { attribute, quirky, root, setAttribute } from './tree.js';
-import { longhands } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 /** `value` stands in for looking a name up in the list. @typedef {{read(): Declaration[], write(list: Declaration[]): void, value?(name: string): string}} Store */
