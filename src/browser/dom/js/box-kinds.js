@@ -46,7 +46,7 @@ export const floatSideOf = (node) =>
   /** @type {const} */ (['left', 'right']).find((side) => side === styleOf(node, 'float'));
 
 /** @param {TreeNode} node */
-const hasNoBox = (node) => isElement(node) && styleOf(node, 'display') === 'contents';
+export const hasNoBox = (node) => isElement(node) && styleOf(node, 'display') === 'contents';
 /** The element that it is laid out in. @param {TreeNode} node @returns {TreeNode | null} */
 export function boxParent(node) {
   const parent = shownParent(node);

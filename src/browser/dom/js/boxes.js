@@ -9,6 +9,7 @@ import {
   flexAxis,
   floatSideOf,
   hasItems,
+  hasNoBox,
   isCell,
   isInFlow,
   isOutOfFlow,
@@ -63,8 +64,10 @@ function roomFor(node, axis) {
   const container = containerOf(node);
   if (!container) return plan.window[axis];
   if (isOutOfFlow(node)) return paddedLength(container, axis);
-  const isInGrid = axis === 0 && hasItems(container) && flexAxis(container) < 0 && arrangerOf(node);
-  if (axis === 0) return (isInGrid && load('dom/js/items.js').areasIn(container).get(node)) || offeredWidth(container);
+  if (axis === 0) {
+    const isInGrid = flexAxis(container) < 0 && arrangerOf(node);
+    return (isInGrid && load('dom/js/items.js').areasIn(container).get(node)) || offeredWidth(container);
+  }
   const height = definiteHeight(container);
   return Number.isNaN(height) && quirky.has(root) ? roomFor(container, 1) : height;
 }
@@ -82,6 +85,10 @@ export const edges = (node, kind, axis, across) =>
 export const frameOf = (node, axis, across) =>
   edges(node, 'padding', axis, across) + edges(node, 'border', axis, across);
 
+/** What a stated length takes in besides the content. @param {TreeNode} node @param {number} axis @param {Whole} [across] */
+export const includedFrame = (node, axis, across) =>
+  styleOf(node, 'box-sizing') === 'border-box' ? frameOf(node, axis, across) : 0;
+
 /** What lies before a table's cell. @param {TreeNode} node */
 export const spacingOf = (node) =>
   (isCell(node) && styleOf(node, 'border-collapse') !== 'collapse' && lengthOf(node, 'border-spacing', 0)) || 0;
@@ -98,10 +105,8 @@ export function statedOf(node, axis, room) {
   const lengths = [size, `min-${size}`, `max-${size}`].map((name) =>
     lengthOf(node, name, room?.[axis] ?? (() => roomFor(node, axis))),
   );
-  const isFramed = styleOf(node, 'box-sizing') === 'border-box' && !lengths.every(Number.isNaN);
-  const [given, least, most] = lengths.map((length) =>
-    Math.max(0, length - (isFramed ? frameOf(node, axis, room?.[0]) : 0)),
-  );
+  const included = lengths.every(Number.isNaN) ? 0 : includedFrame(node, axis, room?.[0]);
+  const [given, least, most] = lengths.map((length) => Math.max(0, length - included));
   const limit = (/** @type {number} */ value) => Math.max(least || 0, value > most ? most : value);
   return { given: limit(given), limit };
 }
@@ -129,13 +134,7 @@ function isRigid(node, parent) {
 /** The flex container or grid that decides its size, if one does. @type {(node: TreeNode) => TreeNode | null} */
 export const arrangerOf = laidOut((node) => {
   const parent = boxParent(node);
-  return parent &&
-    hasItems(parent) &&
-    isInFlow(node) &&
-    styleOf(node, 'display') !== 'contents' &&
-    !isRigid(node, parent)
-    ? parent
-    : null;
+  return parent && hasItems(parent) && isInFlow(node) && !hasNoBox(node) && !isRigid(node, parent) ? parent : null;
 });
 
 /** `NaN` unless it is out of the flow, and has both. @param {TreeNode} node @param {number} axis */

@@ -97,11 +97,11 @@ export function cellWidth(cell) {
   const room = row !== cell && styleOf(row, 'display').includes('table') ? widthOf(row) : widest;
   const [least, most] = columns[cells.indexOf(cell)] ?? [0, 0];
   const isFree = (/** @type {TreeNode} */ each) => !(lengthOf(each, 'width', NaN) >= 0);
-  const takers = cells.some(isFree) ? cells.filter(isFree) : cells;
-  const taking = sumOf(takers.map((each) => columns[cells.indexOf(each)]?.[1] ?? 0));
+  const takes = cells.some(isFree) ? isFree : () => true;
+  const taking = sumOf(cells.map((each, at) => (takes(each) ? (columns[at]?.[1] ?? 0) : 0)));
   const share =
     room >= widest
-      ? most + (takers.includes(cell) ? ((room - widest) * most) / taking : 0)
+      ? most + (takes(cell) ? ((room - widest) * most) / taking : 0)
       : least + ((most - least) * (room - narrowest)) / (widest - narrowest);
   const asked = styleOf(cell, 'width').includes('%') ? lengthOf(cell, 'width', room) : share;
   return Math.max(asked || 0, outerWidths(cell)[0]) - surroundOf(cell, 0, 0);

@@ -20,6 +20,7 @@ import {
   frameOf,
   hasHeightToFill,
   heightOf,
+  includedFrame,
   laidOut,
   lengthOf,
   measuring,
@@ -36,6 +37,8 @@ import { componentsOf, evaluate } from './values.js';
 
 /** @typedef {import('./tree.js').TreeNode} TreeNode */
 
+/** In the order that `items.rs` takes them. */
+const SIDES = AXES.flatMap(({ start, end }) => [start, end]);
 const ALIGNMENT = 'display flex-direction flex-wrap align-items justify-items align-content justify-content'.split(' ');
 const PLACING = `box-sizing overflow flex-grow flex-shrink align-self justify-self grid-row-start grid-row-end
   grid-column-start grid-column-end`.split(/\s+/);
@@ -84,7 +87,7 @@ function autosOf(node, room) {
   if (!natural || flexAxis(parent) < 0) return {};
   if (flexAxis(parent) === 1) return Number.isNaN(room[0]) ? { 'align-self': 'start' } : {};
   if (stretches(node, 1) && room[1] >= 0 && !styleOf(parent, 'flex-wrap').startsWith('wrap')) return {};
-  const frame = styleOf(node, 'box-sizing') === 'border-box' ? frameOf(node, 0, room[0] || 0) : 0;
+  const frame = includedFrame(node, 0, room[0] || 0);
   const width = replacedWidth(node, natural, room);
   const content = statedOf(node, 1, room).given * aspectOf(node) || natural[0];
   const least = Number.isNaN(room[0]) && isCompressible(node) ? 0 : Math.min(width, content);
@@ -99,13 +102,13 @@ function autosOf(node, room) {
 /** @param {TreeNode} node @param {number[]} room @param {number} height of its content */
 function describe(node, room, height) {
   if (!isElement(node)) return { widths: contentWidths(node), height };
-  const [across, sides] = [room[0] || 0, AXES.flatMap(({ start, end }) => [start, end])];
+  const across = room[0] || 0;
   return {
     style: { ...autosOf(node, room), ...styleFor(node, PLACING, SIZES, room) },
-    margin: sides.map((side) =>
+    margin: SIDES.map((side) =>
       styleOf(node, `margin-${side}`) === 'auto' ? null : edge(node, 'margin', side, across),
     ),
-    frame: sides.map((side) => edge(node, 'padding', side, across) + edge(node, 'border', side, across)),
+    frame: SIDES.map((side) => edge(node, 'padding', side, across) + edge(node, 'border', side, across)),
     widths: contentWidths(node),
     height,
     aspect: aspectOf(node),
@@ -137,10 +140,7 @@ export function widthsOfContent(parent) {
 }
 
 /** Those of which a percentage is worked out here, and not by taffy. */
-const RESOLVED = AXES.flatMap(({ start, end }) => [start, end]).flatMap((side) => [
-  `padding-${side}`,
-  `margin-${side}`,
-]);
+const RESOLVED = SIDES.flatMap((side) => [`padding-${side}`, `margin-${side}`]);
 
 /** In a grid, the width of the area of each item that has such a percentage. */
 export const areasIn = laidOut((parent) => {
@@ -162,8 +162,7 @@ export const areasIn = laidOut((parent) => {
 
 /** Makes the length of an item's content what it is known to be. @param {Record<string, string>} style @param {TreeNode} node @param {number} axis */
 function pin(style, node, axis) {
-  const frame = style['box-sizing'] === 'border-box' ? frameOf(node, axis) : 0;
-  style[AXES[axis].size] = `${[widthOf, heightOf][axis](node) + frame}px`;
+  style[AXES[axis].size] = `${[widthOf, heightOf][axis](node) + includedFrame(node, axis)}px`;
   if (flexAxis(boxParent(node)) === axis)
     Object.assign(style, { 'flex-basis': 'auto', 'flex-grow': '0', 'flex-shrink': '0' });
 }
